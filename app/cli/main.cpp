@@ -1,0 +1,11 @@
+// The `gpuscope` executable. Each command is declared and run by the file of its name.
+#include "app/cli/command.h"
+
+namespace gpuscope::cli {
+
+// In the order that --help lists them.
+static void declareCommands(const Command& root) { (void)root; }
+
+}  // namespace gpuscope::cli
+
+int main(int argc, char** argv) { return gpuscope::cli::runCommandLine(argc, argv, gpuscope::cli::declareCommands); }

@@ -1,0 +1,78 @@
+# How targets are declared, and which folder may use which.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+set(GPUSCOPE_PRIVATE_DIR ${PROJECT_BINARY_DIR}/lib/gpuscope)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${GPUSCOPE_PRIVATE_DIR})
+# Modules are opened by bare name. RPATH, unlike RUNPATH, also holds when a sanitizer's dlopen is the caller.
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib/gpuscope")
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+add_link_options(LINKER:--disable-new-dtags LINKER:--as-needed)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror)
+# GCC 12 reports overlapping copies inside std::string that cannot happen (GCC bug 105329).
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
+
+# Code that is loaded into other people's programs cannot be sanitized: their start-up has no sanitizer runtime.
+if(GPUSCOPE_SANITIZE)
+  set(sanitized "$<NOT:$<BOOL:$<TARGET_PROPERTY:GPUSCOPE_IN_PROGRAM>>>")
+  add_compile_options("$<${sanitized}:-fsanitize=${GPUSCOPE_SANITIZE};-fno-sanitize-recover=all>"
+                      -Wno-maybe-uninitialized)
+  add_link_options("$<${sanitized}:-fsanitize=${GPUSCOPE_SANITIZE}>")
+endif()
+
+set(may_use_api "")
+set(may_use_storage "")
+set(may_use_plugins "")
+set(may_use_decode plugins)
+set(may_use_capture api storage)
+set(may_use_replay api storage)
+set(may_use_vgpu decode)
+set(may_use_inspect api storage decode plugins capture)
+set(may_use_viewers inspect)
+set(may_use_app viewers inspect capture)
+
+function(gpuscope_check_layering target)
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  string(REGEX REPLACE "/.*" "" folder ${folder})
+  set_target_properties(${target} PROPERTIES GPUSCOPE_FOLDER ${folder})
+  foreach(used IN LISTS ARGN)
+    if(DEFINED may_use_${folder} AND TARGET ${used})
+      get_target_property(other ${used} GPUSCOPE_FOLDER)
+      if(other AND NOT other STREQUAL folder AND NOT other IN_LIST may_use_${folder})
+        message(FATAL_ERROR "${target}: ${folder}/ may not use ${other}/ (see docs/architecture.md)")
+      endif()
+    endif()
+  endforeach()
+endfunction()
+
+# gpuscope_target(NAME STATIC|OBJECT|SHARED|MODULE|EXECUTABLE [IN_PROGRAM] [FOLDERS dir...] [SOURCES file...] [USES lib...])
+#
+# The target is made of SOURCES and of every .cpp file in FOLDERS; with neither, of those in the current folder.
+# IN_PROGRAM marks code that runs inside a traced program.
+function(gpuscope_target name kind)
+  cmake_parse_arguments(PARSE_ARGV 2 arg IN_PROGRAM "" "FOLDERS;SOURCES;USES")
+  if(NOT arg_FOLDERS AND NOT arg_SOURCES)
+    set(arg_FOLDERS .)
+  endif()
+  foreach(folder IN LISTS arg_FOLDERS)
+    file(GLOB found CONFIGURE_DEPENDS ${folder}/*.cpp)
+    list(APPEND arg_SOURCES ${found})
+  endforeach()
+  if(kind STREQUAL "EXECUTABLE")
+    add_executable(${name} ${arg_SOURCES})
+  else()
+    add_library(${name} ${kind} ${arg_SOURCES})
+  endif()
+  target_link_libraries(${name} PUBLIC ${arg_USES})
+  set_target_properties(${name} PROPERTIES GPUSCOPE_IN_PROGRAM ${arg_IN_PROGRAM})
+  gpuscope_check_layering(${name} ${arg_USES})
+endfunction()

@@ -1,0 +1,1 @@
+gpuscope_target(decode_chips STATIC USES fmt::fmt)

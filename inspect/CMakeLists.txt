@@ -1,0 +1,1 @@
+gpuscope_target(inspect STATIC USES decode_chips fmt::fmt)

@@ -1,0 +1,16 @@
+#include <gmock/gmock.h>
+
+#include "tests/support/process.h"
+
+namespace gpuscope::test {
+
+TEST(Usage, AnUnknownCommandIsBadInput) { EXPECT_EQ(gpuscope({"frobnicate"}).status, 2); }
+
+TEST(Usage, StartsWithoutQtOrLlvm) {
+    const Outcome loaded = gpuscope({"--version"}, {.environment = {"LD_DEBUG=files"}});
+    EXPECT_THAT(loaded.out, testing::StartsWith("gpuscope "));
+    EXPECT_THAT(loaded.err, testing::HasSubstr("libc.so"));
+    EXPECT_THAT(loaded.err, testing::Not(testing::ContainsRegex("libQt|libLLVM")));
+}
+
+}  // namespace gpuscope::test
