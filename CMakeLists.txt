@@ -15,6 +15,8 @@ find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
+add_subdirectory(storage)
+add_subdirectory(capture)
 add_subdirectory(decode)
 add_subdirectory(inspect)
 add_subdirectory(app)

@@ -1,0 +1,2 @@
+add_subdirectory(channel)
+add_subdirectory(recorder)

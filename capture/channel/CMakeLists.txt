@@ -1,0 +1,1 @@
+gpuscope_target(channel STATIC IN_PROGRAM USES Threads::Threads)

@@ -1,0 +1,32 @@
+// The traced process's end of the channel. Any thread may send; the order of sending is the order in the capture.
+//
+// The process connects at its first message, and a forked child connects anew. With no recorder, or once it has gone,
+// messages are dropped and the program runs on.
+#pragma once
+
+#include <initializer_list>
+
+#include "capture/channel/ring.h"
+
+namespace gpuscope::capture {
+
+bool channelOpen();
+
+// The payload is the parts end to end, at most kLargestMessage bytes. Waits while the ring is full.
+void sendMessage(MessageKind kind, std::initializer_list<Bytes> parts);
+
+// Sends data of any size as pieceCount() Piece messages, which this thread's next message should claim.
+void sendPieces(Bytes data);
+constexpr size_t pieceCount(size_t bytes) { return (bytes + kPieceBytes - 1) / kPieceBytes; }
+
+// Lets the recorder tell, after a crash, that this thread's last Call message had not returned.
+void setInDriver(bool inside);
+
+uint64_t recordedFileBytes();
+
+template <class T>
+Bytes bytesOf(const T& value) {
+    return std::as_bytes(std::span(&value, 1));
+}
+
+}  // namespace gpuscope::capture

@@ -1,0 +1,1 @@
+gpuscope_target(recorder STATIC USES channel storage fmt::fmt)

@@ -1,0 +1,65 @@
+#include "storage/blobs.h"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+#ifdef __x86_64__
+#include <xxh_x86dispatch.h>
+#endif
+
+#include <stdexcept>
+
+namespace gpuscope::storage {
+namespace {
+
+[[noreturn]] void damaged(BlobId id) {
+    throw std::runtime_error(fmt::format("the capture is damaged: blob {} is missing or unreadable", int64_t(id)));
+}
+
+}  // namespace
+
+Blobs::Blobs(const Database& database)
+    : database_(database),
+      find_(database.prepare("SELECT id FROM blobs WHERE hash = ?")),
+      insert_(database.prepare("INSERT INTO blobs (hash, size, data) VALUES (?, ?, ?)")),
+      select_(database.prepare("SELECT size, data FROM blobs WHERE id = ?")) {}
+
+BlobId Blobs::put(Bytes plain) {
+    if (plain.size() > kLargestPacked)
+        throw std::runtime_error(fmt::format("a blob of {} bytes is over the limit of 256 MiB", plain.size()));
+    XXH128_canonical_t canonical;
+    XXH128_canonicalFromHash(&canonical, XXH3_128bits(plain.data(), plain.size()));
+    const Bytes hash = std::as_bytes(std::span(canonical.digest));
+    if (find_.with(hash).step()) {
+        const auto id = find_.get<BlobId>(0);
+        find_.reset();
+        return id;
+    }
+    insert_.run(hash, plain.size(), packer_.pack(plain));
+    return BlobId{database_.lastInsertedId()};
+}
+
+size_t Blobs::seek(BlobId id) {
+    if (!select_.with(id).step() || select_.get<size_t>(0) > kLargestPacked) damaged(id);
+    return select_.get<size_t>(0);
+}
+
+void Blobs::unpackRow(BlobId id, std::span<std::byte> out) {
+    const bool whole = unpack(select_.get<Bytes>(1), out);
+    select_.reset();
+    if (!whole) damaged(id);
+}
+
+std::vector<std::byte> Blobs::get(BlobId id) {
+    std::vector<std::byte> plain(seek(id));
+    unpackRow(id, plain);
+    return plain;
+}
+
+size_t Blobs::read(BlobId id, std::span<std::byte> out) {
+    const size_t size = seek(id);
+    if (size > out.size()) damaged(id);
+    unpackRow(id, out.first(size));
+    return size;
+}
+
+}  // namespace gpuscope::storage

@@ -1,0 +1,1 @@
+gpuscope_tests(storage_tests USES storage)
