@@ -1,1 +1,2 @@
 gpuscope_target(inspect STATIC USES decode_chips fmt::fmt)
+add_subdirectory(runs)

@@ -1,0 +1,71 @@
+// Executes the packets that only move memory: writes, fills, linear copies, fences and waits. It runs no shader.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "decode/chips/chip.h"
+#include "vgpu/shim/buffers.h"
+
+namespace gpuscope::vgpu {
+
+enum class Engine : uint8_t { Pm4, Dma };
+
+// The GPU's reference counter, now.
+uint64_t counterTicks(const decode::Chip& chip);
+
+class CommandProcessor {
+public:
+    using Translate = std::function<FileRange(uint64_t address)>;
+
+    // For packets that hold virtual addresses.
+    CommandProcessor(const decode::Chip& chip, int fd, Translate translate);
+    // For packets that hold offsets into the buffers of a relocation list.
+    CommandProcessor(const decode::Chip& chip, int fd, std::vector<FileRange> relocations);
+
+    // Each returns why the device is lost, if it is. It never is when unexecutable work is skipped.
+    std::optional<std::string> run(Engine engine, uint64_t address, uint32_t wordCount);
+    std::optional<std::string> run(Engine engine, std::span<const uint32_t> words);
+
+private:
+    using Words = std::span<const uint32_t>;
+    struct Jump {
+        uint64_t address;
+        uint32_t wordCount;
+    };
+    // Each executes the first packet of `rest_` and takes it off.
+    void stepPm4();
+    void stepDma();
+    void stepSdma();
+
+    void executePm4(uint32_t opcode, Words body);
+    void jump(Words body);
+    void executeCpDma(uint32_t control, uint64_t source, uint64_t destination, uint32_t command);
+    void executeFence(uint32_t dataSelect, uint64_t address, uint64_t value);
+    void executeWait(Words body);
+    void runWords(Engine engine, Words words);
+    void runChain(Engine engine, Jump first);
+
+    Words take(size_t count);
+    uint64_t pm4Address(uint32_t low, uint32_t high);
+    uint64_t dmaAddress(uint32_t low, uint32_t high);
+
+    FileRange locate(uint64_t address, uint64_t size) const;
+    void read(uint64_t address, std::span<std::byte> out) const;
+    void write(uint64_t address, std::span<const std::byte> bytes) const;
+    void copy(uint64_t source, uint64_t destination, uint64_t size) const;
+    void fill(uint64_t address, uint32_t value, uint64_t size) const;
+
+    const decode::Chip& chip_;
+    int fd_;
+    Translate translate_;
+    bool relocates_ = false;
+    uint32_t nextRelocation_ = 0;
+    Words rest_;
+    std::optional<Jump> next_;  // Where the current buffer chains to.
+    bool inCall_ = false;
+    uint32_t jumps_ = 0;
+};
+
+}  // namespace gpuscope::vgpu

@@ -1,0 +1,14 @@
+// What the environment asks of the shim.
+#pragma once
+
+#include "decode/chips/chip.h"
+
+namespace gpuscope::vgpu {
+
+// The chip that GPUSCOPE_VGPU_CHIP names. With none, there is no DRM device at all.
+const decode::Chip* chosenChip();
+
+// GPUSCOPE_VGPU_SKIP=1: work that cannot be executed is passed over, and does not lose the device.
+bool skipsUnexecutableWork();
+
+}  // namespace gpuscope::vgpu
