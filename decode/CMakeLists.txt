@@ -1,1 +1,3 @@
 add_subdirectory(chips)
+add_subdirectory(isa)
+add_subdirectory(analysis)

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "decode/isa/opcode.h"
@@ -24,6 +25,11 @@ constexpr uint16_t kXnackMask = 132;
 constexpr uint16_t kTrapBase = 134;
 constexpr uint16_t kTrapMemory = 136;
 constexpr uint16_t kCount = 138;
+
+constexpr std::pair<std::string_view, uint16_t> kPairs[] = {
+    {"vcc", kVcc},      {"exec", kExec},      {"flat_scratch", kFlatScratch}, {"xnack_mask", kXnackMask},
+    {"tba", kTrapBase}, {"tma", kTrapMemory},
+};
 }  // namespace sgpr
 
 // Up to Cayman a vector register is one channel of a GPR, numbered 4 * GPR + channel.

@@ -1,0 +1,1 @@
+gpuscope_target(decode_analysis STATIC USES decode_isa)
