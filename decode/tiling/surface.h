@@ -46,6 +46,9 @@ struct TileParameters {
     uint32_t tileSplit = 0;    // In bytes. 0: the chip's.
 };
 
+// R600 and R700 keep Z24S8 as two planes inside each micro tile: 64 stencil bytes, then 64 three-byte depths.
+enum class Plane : uint8_t { Whole, Depth24, Stencil8 };
+
 // The metadata that is switched on. While any is, the surface's bytes alone need not be its pixels.
 struct SurfaceMetadata {
     bool cmask = false;
@@ -65,7 +68,9 @@ struct Surface {
     uint32_t levels = 1;  // Of the whole resource: MAX_MIP + 1 from GFX9 on, LAST_LEVEL + 1 before.
     uint32_t samples = 1;
 
-    uint32_t pitch = 0;         // Level 0, in elements. 0: the smallest that the mode allows. GFX9: linear only.
+    // Level 0, in elements. 0: the smallest that the mode allows. From GFX9 on a mip chain has no free pitch, and this
+    // is ignored there.
+    uint32_t pitch = 0;
     uint32_t paddedHeight = 0;  // Level 0, in elements, where SLICE_TILE_MAX gives it. 0: the smallest allowed.
 
     // The pipe and bank swizzle that is ORed into the base address register, in units of 256 bytes. Offsets count from
@@ -76,6 +81,7 @@ struct Surface {
     TileParameters tile;
     // R600 to Cayman: MIP_ADDRESS - BASE_ADDRESS, in bytes. Absent: level 1 follows level 0.
     std::optional<uint64_t> mipOffset;
+    Plane plane = Plane::Whole;
 
     // GFX6 to GFX8: TILING_INDEX, a row of the chip's GB_TILE_MODE table.
     std::optional<uint32_t> tileIndex;
