@@ -12,6 +12,8 @@ namespace gpuscope::decode::text {
 
 using Words = std::initializer_list<std::string_view>;
 
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
 constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool isWordCharacter(char c) { return isDigit(c) || c == '_' || ((c | 32) >= 'a' && (c | 32) <= 'z'); }
 

@@ -1,0 +1,1 @@
+gpuscope_target(decode_nir STATIC USES decode_isa)

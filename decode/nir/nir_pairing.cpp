@@ -1,0 +1,100 @@
+// Finds the NIR that a printed listing was compiled from.
+//
+// radeonsi prints a main part's NIR when the program is linked, and listings when they are first drawn with. Only the
+// hash of the source ties the two, and it is zero for the driver's own shaders.
+#include <algorithm>
+
+#include "decode/nir/driver_log.h"
+
+namespace gpuscope::decode {
+namespace {
+
+std::string_view hashOf(const NirShader& shader) {
+    return shader.properties.contains("source_blake3") ? shader.property("source_blake3")
+                                                       : shader.property("source_sha1");
+}
+
+std::string_view stageOf(const PrintedListing& listing) {
+    constexpr std::pair<std::string_view, std::string_view> kStages[] = {{"Vertex", "vertex"},
+                                                                         {"Tessellation Control", "tess_ctrl"},
+                                                                         {"Tessellation Evaluation", "tess_eval"},
+                                                                         {"Geometry", "geometry"},
+                                                                         {"Pixel", "fragment"},
+                                                                         {"Compute", "compute"}};
+    for (const auto& [title, stage] : kStages)
+        if (listing.title.starts_with(title)) return stage;
+    return "none";
+}
+
+bool haveSameCode(const NirShader& a, const NirShader& b) {
+    const auto isSameLine = [](const NirLine& x, const NirLine& y) {
+        return x.text == y.text || x.kind == NirLine::Kind::Property;
+    };
+    return std::ranges::equal(a.lines, b.lines, isSameLine);
+}
+
+// The last that starts before a line of the log.
+template <class Test>
+std::optional<size_t> lastNir(const DriverLog& log, uint32_t before, Test test) {
+    const auto lineOf = [](const PrintedNir& nir) { return nir.shader.firstLogLine; };
+    for (size_t i = size_t(std::ranges::lower_bound(log.nir, before, {}, lineOf) - log.nir.begin()); i-- > 0;)
+        if (test(log.nir[i])) return i;
+    return std::nullopt;
+}
+
+// A main part keeps its program's name, "GLSL3". NIR that was serialised for a variant may have lost it.
+void addHandedOver(const DriverLog& log, std::optional<uint32_t> linkedBefore, NirPairing& pairing) {
+    if (!pairing.compiled) return;
+    const NirShader& compiled = log.nir[*pairing.compiled].shader;
+    const std::string_view name = compiled.property("name");
+    const auto fits = [&](const PrintedNir& nir) {
+        return nir.isHandedOver && nir.shader.stage == compiled.stage && hashOf(nir.shader) == hashOf(compiled) &&
+               (name.empty() || nir.shader.property("name") == name);
+    };
+    if (name.empty() && linkedBefore) pairing.handedOver = lastNir(log, *linkedBefore, fits);
+    if (!pairing.handedOver) pairing.handedOver = lastNir(log, compiled.firstLogLine, fits);
+}
+
+}  // namespace
+
+NirPairing findNir(const DriverLog& log, const PrintedListing& listing, std::optional<uint32_t> linkedBefore) {
+    NirPairing pairing;
+    if (listing.title.starts_with("GS Copy")) return pairing;
+    if (listing.isVliw || listing.isMonolithic) {
+        const auto last = lastNir(log, listing.logLine, [](const PrintedNir&) { return true; });
+        // r600 prints a geometry shader's copy shader after it, with no NIR of its own.
+        const bool followsAnother = listing.isVliw && last && &listing != log.listings.data() &&
+                                    (&listing - 1)->logLine > log.nir[*last].shader.firstLogLine;
+        if (last && log.nir[*last].isForOneVariant && !followsAnother) pairing.compiled = last;
+    } else {
+        const auto fits = [&](const PrintedNir& nir) {
+            return !nir.isHandedOver && !nir.isForOneVariant && nir.shader.stage == stageOf(listing) &&
+                   hashOf(nir.shader) == listing.sourceHash;
+        };
+        const auto atLink = linkedBefore ? lastNir(log, std::min(*linkedBefore, listing.logLine), fits) : std::nullopt;
+        // A stage's main part is compiled again, under the same name, when it must run as another hardware stage.
+        pairing.compiled = lastNir(log, listing.logLine, [&](const PrintedNir& nir) {
+            return fits(nir) && (!atLink || nir.shader.property("name") == log.nir[*atLink].shader.property("name"));
+        });
+        pairing.isCertain = !pairing.compiled || atLink || !lastNir(log, listing.logLine, [&](const PrintedNir& nir) {
+            return fits(nir) && !haveSameCode(nir.shader, log.nir[*pairing.compiled].shader);
+        });
+    }
+    addHandedOver(log, linkedBefore, pairing);
+    return pairing;
+}
+
+NirPairing findPreviousStageNir(const DriverLog& log, const NirPairing& second, std::string_view stage) {
+    NirPairing pairing{.isCertain = second.isCertain};
+    const std::optional<size_t> named = second.handedOver ? second.handedOver : second.compiled;
+    if (!named) return pairing;
+    const std::string_view name = log.nir[*named].shader.property("name");
+    pairing.compiled = lastNir(log, UINT32_MAX, [&](const PrintedNir& nir) {
+        return !nir.isHandedOver && !nir.isForOneVariant && nir.shader.stage == stage &&
+               nir.shader.property("name") == name;
+    });
+    addHandedOver(log, std::nullopt, pairing);
+    return pairing;
+}
+
+}  // namespace gpuscope::decode
