@@ -1,2 +1,3 @@
 add_subdirectory(channel)
 add_subdirectory(recorder)
+add_subdirectory(guest)

@@ -49,3 +49,74 @@ CREATE TABLE runs (
     serialised INTEGER NOT NULL DEFAULT 0,  -- each event was finished before the next began
     complete INTEGER NOT NULL DEFAULT 0
 );
+
+-- What a Radeon's kernel driver saw. Each open of the device is a gpu, with an address space of its own.
+CREATE TABLE gpus (
+    id INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL,
+    driver TEXT NOT NULL,       -- 'amdgpu' or 'radeon'
+    description TEXT NOT NULL,
+    pci_id INTEGER NOT NULL,
+    family INTEGER NOT NULL,
+    external_revision INTEGER NOT NULL,
+    gb_addr_config INTEGER NOT NULL,
+    tiling_config INTEGER NOT NULL,
+    mc_arb_ramcfg INTEGER NOT NULL,
+    tile_modes BLOB NOT NULL    -- 32 GB_TILE_MODE and 16 GB_MACROTILE_MODE words
+);
+
+CREATE TABLE gpu_buffers (
+    id INTEGER PRIMARY KEY,
+    gpu INTEGER NOT NULL,
+    size INTEGER NOT NULL,
+    in_vram INTEGER NOT NULL,
+    always_resident INTEGER NOT NULL,
+    cpu_mapped INTEGER NOT NULL DEFAULT 0,  -- by the program
+    copied INTEGER NOT NULL DEFAULT 0       -- gpu_memory has every page of it that was not zero
+);
+
+CREATE TABLE gpu_mappings (
+    id INTEGER PRIMARY KEY,
+    gpu INTEGER NOT NULL,
+    address INTEGER NOT NULL,   -- 48 bits
+    size INTEGER NOT NULL,
+    buffer INTEGER,             -- NULL for a sparse range
+    offset INTEGER NOT NULL,
+    first_submission INTEGER NOT NULL,
+    end_submission INTEGER      -- the first that it is gone for
+);
+
+CREATE TABLE gpu_memory (       -- pages that changed before a submission
+    buffer INTEGER NOT NULL,
+    submission INTEGER NOT NULL,
+    offset INTEGER NOT NULL,
+    size INTEGER NOT NULL,
+    blob INTEGER NOT NULL,
+    PRIMARY KEY (buffer, submission, offset)
+) WITHOUT ROWID;
+
+CREATE TABLE submissions (
+    id INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL,
+    gpu INTEGER NOT NULL,
+    context INTEGER NOT NULL,
+    ring TEXT NOT NULL,         -- 'graphics', 'compute' or 'dma'
+    relocated INTEGER NOT NULL,
+    buffers INTEGER NOT NULL,   -- a blob of the listed buffers' 64-bit ids
+    call INTEGER,
+    event INTEGER,
+    error INTEGER NOT NULL DEFAULT 0,  -- the errno with which the kernel refused it
+    unfinished INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE command_buffers (
+    submission INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    role TEXT NOT NULL,         -- 'main', 'preamble', 'constant engine', or 'reached' by a call or a chain
+    address INTEGER NOT NULL,
+    blob INTEGER NOT NULL,
+    PRIMARY KEY (submission, position)
+) WITHOUT ROWID;
+
+-- What the driver printed about shaders, up to the end of a call.
+CREATE TABLE driver_output (run INTEGER NOT NULL, call INTEGER, event INTEGER, blob INTEGER NOT NULL);

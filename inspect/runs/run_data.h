@@ -89,4 +89,7 @@ private:
 // In order. Any run may have some, a Radeon's or not.
 std::vector<DriverOutput> driverOutput(storage::CaptureFile& file, storage::RunId run);
 
+// Fills in the `chip` of a run whose device turned out to be a Radeon.
+void nameChipOfRun(storage::CaptureFile& file, storage::RunId run);
+
 }  // namespace gpuscope::inspect

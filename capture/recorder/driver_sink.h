@@ -1,0 +1,14 @@
+// Stores what the DRM hook sends as one run's submissions, buffers, addresses and memory.
+#pragma once
+
+#include <memory>
+
+#include "capture/recorder/sink.h"
+#include "storage/capture_file.h"
+
+namespace gpuscope::capture {
+
+// `errorFile`, if given, is the file that the program has as standard error. Its text is stored, divided at the marks.
+std::unique_ptr<Sink> makeDriverSink(storage::CaptureFile& file, storage::RunId run, int errorFile = -1);
+
+}  // namespace gpuscope::capture

@@ -1,0 +1,33 @@
+#include "inspect/runs/record_run.h"
+
+#include <sys/mman.h>
+
+#include "capture/guest/drm/messages.h"
+#include "capture/recorder/driver_sink.h"
+#include "capture/recorder/file_descriptor.h"
+#include "capture/recorder/recorder.h"
+#include "inspect/install_paths.h"
+#include "inspect/runs/chip_environment.h"
+
+namespace gpuscope::inspect {
+
+capture::ExitStatus recordDriver(storage::CaptureFile& file, storage::RunId run, capture::Launch launch) {
+    const capture::FileDescriptor errorFile(memfd_create("gpuscope-driver-output", MFD_CLOEXEC));
+    if (!errorFile) throw std::runtime_error("cannot create a file for the driver's output");
+    launch.descriptors[STDERR_FILENO] = errorFile.get();
+    printShaders(launch);
+    launch.prepend("LD_PRELOAD", privateFile("libgpuscope-capture-drm.so"));
+    launch.environment[capture::drm::kMemoryVariable] = "1";
+    const auto sink = capture::makeDriverSink(file, run, errorFile.get());
+    return capture::record(file, launch, {sink.get()});
+}
+
+RecordedRun recordOnChip(storage::CaptureFile& file, const decode::Chip& chip, capture::Launch launch) {
+    useVirtualChip(launch, chip, Unexecutable::IsSkipped);
+    const storage::RunId run = file.addRun({.name = std::string(chip.name), .chip = std::string(chip.name)});
+    const capture::ExitStatus status = recordDriver(file, run, launch);
+    if (!status.signal) file.markComplete(run);
+    return {run, status};
+}
+
+}  // namespace gpuscope::inspect

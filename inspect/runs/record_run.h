@@ -1,0 +1,22 @@
+// Runs a program under the DRM hook, and stores what its driver does as a run of a capture.
+#pragma once
+
+#include "capture/recorder/child_process.h"
+#include "decode/chips/chip.h"
+#include "storage/capture_file.h"
+
+namespace gpuscope::inspect {
+
+// Records submissions and memory, and keeps standard error as the driver's output, with the shaders printed in it.
+// `launch` is already set up for its device.
+capture::ExitStatus recordDriver(storage::CaptureFile& file, storage::RunId run, capture::Launch launch);
+
+struct RecordedRun {
+    storage::RunId run;
+    capture::ExitStatus status;
+};
+
+// Adds a run of any program on a virtual chip, with its draws skipped, and none of its API calls.
+RecordedRun recordOnChip(storage::CaptureFile& file, const decode::Chip& chip, capture::Launch launch);
+
+}  // namespace gpuscope::inspect
