@@ -21,12 +21,25 @@ enum class PacketType : uint8_t { Type0, Type1, Type2, Type3, Dma };
 enum class PacketFault : uint8_t {
     None,
     Truncated,           // The header asks for more words than the buffer has left.
-    BadType,             // Type 1, which no Radeon from R600 on has.
+    BadType,             // Type 1; or type 0, from GFX7 on.
     UnknownOpcode,       // On the DMA ring its length is unknown too, so it takes the rest of the buffer.
     BadLength,           // The count does not fit the opcode.
     RegisterOutOfRange,  // It writes past the registers that its opcode reaches.
     UnreadableBuffer,    // It calls a buffer whose contents are not all known.
     EndlessChain,        // It calls a buffer that is already being run, or nests deeper than the hardware can.
+};
+
+// No submission is followed through more words than this, however its buffers call each other.
+constexpr size_t kMaxFollowedWords = size_t{64} << 20;
+
+// Addresses have 48 bits. Drivers extend the upper half's with ones, which the hardware ignores, and so does this.
+constexpr GpuAddress joinAddress(uint32_t low, uint32_t high) {
+    return GpuAddress{uint64_t{high & 0xffff} << 32 | low};
+}
+
+struct FieldPlace {
+    uint32_t word;
+    const Field* field;
 };
 
 struct Packet {
@@ -46,8 +59,10 @@ struct Packet {
 
     // A field by the name that decode/registers/tables gives it. Absent where the packet has none, or is too short.
     std::optional<uint32_t> field(std::string_view fieldName) const;
-    // The address in the fields NAME_LO and NAME_HI.
+    // The address in the fields NAME_LO and NAME_HI, or in NAME_256B.
     std::optional<GpuAddress> address(std::string_view name) const;
+    // The first field whose name is the two put together.
+    std::optional<FieldPlace> find(std::string_view stem, std::string_view suffix = {}) const;
 };
 
 // Consecutive registers that a packet sets from its own words.

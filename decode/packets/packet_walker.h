@@ -30,8 +30,8 @@ private:
         std::unordered_set<GpuAddress> chainedFrom;
     };
 
-    void measurePm4(Packet& packet, uint32_t header) const;
-    void measureDma(Packet& packet, std::span<const uint32_t> rest) const;
+    void measurePm4(Packet& packet) const;
+    void measureDma(Packet& packet) const;
     void follow(Packet& packet);
 
     const RegisterTable& table_;

@@ -39,9 +39,13 @@ public:
     void set(uint32_t offset, uint32_t value, PacketId id = {});
 
     std::optional<SetRegister> at(uint32_t offset) const;
+    std::optional<uint32_t> value(uint32_t offset) const;
     // Absent where the register is unknown, or the generation has no such register or field.
     std::optional<uint32_t> value(std::string_view name) const;
     std::optional<uint32_t> field(std::string_view name, std::string_view fieldName) const;
+
+    // Where SET_BASE last said that the arguments of indirect draws and dispatches are.
+    std::optional<GpuAddress> argumentBase() const { return argumentBase_; }
 
     // By offset.
     std::vector<SetRegister> all() const;
@@ -58,11 +62,14 @@ private:
     void setRun(RegisterRun run, PacketId id);
     void forget(uint32_t offset);
     void load(uint32_t offset, uint32_t count, GpuAddress from, PacketId id, const GpuMemory* memory);
+    void applyLoad(const Packet& packet, PacketId id, const GpuMemory* memory);
+    void applyCopy(const Packet& packet, PacketId id, const GpuMemory* memory);
     void applyOther(const Packet& packet, PacketId id, const GpuMemory* memory);
 
     const RegisterTable* table_;
     std::array<uint16_t, kRegisterSpaceBytes / 4 / kPageWords> pageNumbers_{};  // Counted from 1; 0 is no page.
     std::vector<std::shared_ptr<Page>> pages_;
+    std::optional<GpuAddress> argumentBase_;
 };
 
 }  // namespace gpuscope::decode

@@ -44,6 +44,7 @@ struct ShaderLaunch {
     std::vector<std::optional<uint32_t>> userSgprs;
 
     std::array<uint32_t, 3> groupSize{};  // Cs only.
+    uint32_t interpolants = 0;            // Ps only: NUM_INTERP.
 };
 
 enum class LaunchKind : uint8_t { Draw, Dispatch };

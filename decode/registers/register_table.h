@@ -30,6 +30,10 @@ struct PacketFormat {
     std::vector<PacketWordFormat> words;  // The header first.
     uint32_t requiredWords = 1;           // The rest of `words` may be left off.
     bool hasData = false;                 // Any number of words may follow `words`.
+    uint32_t dataBeyondCount = 0;         // Of DMA packets: how many more data words there are than COUNT says.
+    bool loadsRegisters = false;          // Some word has a target.
+    bool setsRegisters = false;           // A SET_* packet: its data words go to consecutive registers.
+    bool runsBuffer = false;              // It calls or chains to the command buffer at IB_BASE_ADDR.
     // Of SET_*_REG and LOAD_*_REG: the byte offsets that it reaches. Offsets in the packet count from the first.
     uint32_t firstRegister = 0;
     uint32_t endRegister = 0;
@@ -60,6 +64,10 @@ public:
 
     // A register with no name is called by its offset, "0x28f00".
     DecodedWord decode(uint32_t offset, uint32_t value) const;
+    // Consecutive registers. Up to Cayman, the words of a whole resource are named by what its last word says it is.
+    std::vector<DecodedWord> decodeRun(uint32_t offset, std::span<const uint32_t> values) const;
+    // Up to Cayman: the words in a texture or vertex fetch constant.
+    uint32_t resourceWords() const;
 
     // What CLEAR_STATE loads.
     std::span<const RegisterValue> clearState() const { return clearState_; }
@@ -75,7 +83,7 @@ private:
     std::deque<WordFormat> words_;
     std::deque<PacketFormat> packets_;
     std::vector<const Register*> registerAtWord_;
-    std::unordered_map<std::string_view, const Register*> registerNamed_;
+    std::unordered_map<std::string_view, Register*> registerNamed_;
     std::unordered_map<std::string_view, const WordFormat*> wordNamed_;
     std::array<const PacketFormat*, 256> pm4Packets_{};
     std::vector<const PacketFormat*> dmaPackets_;

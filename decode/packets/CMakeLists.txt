@@ -1,0 +1,1 @@
+gpuscope_target(decode_packets STATIC USES decode_registers)
