@@ -17,6 +17,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 
 add_subdirectory(storage)
 add_subdirectory(capture)
+add_subdirectory(plugins)
 add_subdirectory(decode)
 add_subdirectory(vgpu)
 add_subdirectory(inspect)
