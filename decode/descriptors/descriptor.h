@@ -1,7 +1,6 @@
 // Buffer, image and sampler descriptors and render targets, decoded to their fields and to what these add up to.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -12,6 +11,7 @@
 #include "decode/chips/chip.h"
 #include "decode/gpu_memory.h"
 #include "decode/registers/word_format.h"
+#include "decode/texel/format.h"
 #include "decode/tiling/surface.h"
 
 namespace gpuscope::decode {
@@ -21,9 +21,6 @@ class RegisterState;
 enum class DescriptorKind : uint8_t { Buffer, Image, Sampler, ColorTarget, DepthTarget, StencilTarget };
 
 std::string_view nameOf(DescriptorKind kind);  // "colour target"
-
-// Where a shader's x, y, z or w comes from.
-enum class Channel : uint8_t { X, Y, Z, W, Zero, One };
 
 struct Descriptor {
     DescriptorKind kind = DescriptorKind::Buffer;
@@ -39,10 +36,10 @@ struct Descriptor {
     uint64_t bytes = 0;
     uint32_t stride = 0;
 
-    // As an image descriptor of this generation would hold them, also for a target. From GFX10 on, FORMAT and 0.
+    // As an image descriptor of this generation would hold them, also for a target: what hardwareFormat takes.
     uint32_t dataFormat = 0;
     uint32_t numberFormat = 0;
-    std::array<Channel, 4> channels{Channel::X, Channel::Y, Channel::Z, Channel::W};
+    Swizzle channels{Channel::X, Channel::Y, Channel::Z, Channel::W};
 
     // Images and targets. Absent where the format has no known size.
     std::optional<Surface> surface;
@@ -55,6 +52,8 @@ struct Descriptor {
 
     // The first field of this name in any word.
     std::optional<uint32_t> field(std::string_view name) const;
+    // The same, with 0 for a field that this generation lacks.
+    uint32_t operator[](std::string_view name) const { return field(name).value_or(0); }
 };
 
 // Of a Buffer, Image or Sampler. Up to Cayman, a Buffer is a vertex fetch constant and an Image a texture fetch
@@ -63,6 +62,10 @@ uint32_t descriptorWords(Generation generation, DescriptorKind kind);
 
 // Throws if there are too few words; from GFX6 on an image may have four, as instructions with R128 read it.
 Descriptor decodeDescriptor(Generation generation, DescriptorKind kind, std::span<const uint32_t> words);
+
+// Absent while its registers are unknown or its format is invalid. On Evergreen and Cayman it may be a random-access
+// target, and then perhaps a Buffer.
+std::optional<Descriptor> colorTarget(const RegisterState& state, uint32_t slot);
 
 // The colour targets that a draw can write, then its depth and stencil targets.
 std::vector<Descriptor> renderTargets(const RegisterState& state);

@@ -1,0 +1,1 @@
+gpuscope_target(decode_descriptors STATIC USES decode_packets decode_texel)
