@@ -18,6 +18,12 @@ struct Allocation {
     uint32_t scratchBytesPerWave = 0;
 };
 
+// As the compiler counts them.
+struct Spills {
+    uint32_t vgprs = 0;
+    uint32_t sgprs = 0;
+};
+
 enum class Resource : uint8_t { WaveSlots, Vgprs, Sgprs, Lds, GroupSize };
 
 struct ResourceLimit {

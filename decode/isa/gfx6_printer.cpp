@@ -157,6 +157,9 @@ void printDs(Line& line) {
     if (text::containsAny(opcode->name, {"read2", "write2", "xchg2"})) {
         line.number("offset0", line.field(0, 8));
         line.number("offset1", line.field(8, 8));
+    } else if (opcode->name == "ds_swizzle_b32" && line.field(8, 8) == 0x80) {
+        line.append(fmt::format("offset:swizzle(QUAD_PERM,{},{},{},{})", line.field(0, 2), line.field(2, 2),
+                                line.field(4, 2), line.field(6, 2)));
     } else {
         line.number("offset", line.field(0, 16));
     }

@@ -48,7 +48,7 @@ size_t LlvmPrinter::print(std::span<const uint32_t> words, std::string& text) co
     if (bytes == 0) return 0;
     std::string_view line = buffer;
     // LLVM marks an operand that cannot be with a comment.
-    if (line.find("/*") != line.npos) return 0;
+    if (line.find_first_of("/;") != line.npos) return 0;
     line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t")));
     text = line.substr(0, line.find_last_not_of(' ') + 1);
     return bytes / 4;

@@ -152,6 +152,20 @@ bool isSame(const PrintedInstruction& printed, const Instruction& instruction, s
     return std::equal(words.begin(), words.begin() + ptrdiff_t(fixed), printed.words.begin());
 }
 
+bool hasShortMask(const PrintedInstruction& instruction) {
+    std::string_view text = instruction.text;
+    const std::string_view name = takeUntil(text, ' ');
+    if (containsAny(name, {"saveexec_b32", "v_dual_"}) || (name == "s_wqm_b32" && text.starts_with("exec")))
+        return true;
+    const std::vector<std::string_view> operands = split(text, ',');
+    const size_t mask = name.starts_with("v_cmp_")                                ? 0
+                        : containsAny(name, {"_co_", "v_mad_u64", "v_div_scale"}) ? 1
+                        : name.starts_with("v_cndmask")                           ? 3
+                                                                                  : operands.size();
+    return mask < operands.size() &&
+           (operands[mask].starts_with("vcc_lo") || (operands[mask][0] == 's' && !contains(operands[mask], "[")));
+}
+
 std::optional<std::vector<uint32_t>> matchVliw(const PrintedListing& listing, const Program& program) {
     std::map<uint32_t, uint32_t> byOffset;
     for (const PrintedInstruction& printed : listing.instructions) {
@@ -178,6 +192,8 @@ std::vector<uint32_t> PrintedListing::words() const {
     }
     return all;
 }
+
+uint32_t PrintedListing::waveSize() const { return std::ranges::any_of(instructions, hasShortMask) ? 32 : 64; }
 
 std::optional<uint32_t> PrintedListing::statistic(const std::string& name) const {
     const auto found = statistics.find(name);

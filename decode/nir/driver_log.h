@@ -31,6 +31,8 @@ struct PrintedListing {
 
     // With branch distances, which radeonsi prints as zero, restored from its labels.
     std::vector<uint32_t> words() const;
+    // 32 where it names half of EXEC or VCC as a mask. The code alone does not tell.
+    uint32_t waveSize() const;
     std::optional<uint32_t> statistic(const std::string& name) const;
 };
 

@@ -1,0 +1,74 @@
+// LLVM's "User Guide for AMDGPU Backend", "Code Object V3 Metadata".
+#include <fmt/core.h>
+#include <msgpack.h>
+
+#include <algorithm>
+#include <memory>
+#include <span>
+
+#include "decode/binary/containers.h"
+
+namespace gpuscope::decode {
+namespace {
+
+// Anything that is absent or of another type reads as empty.
+struct Node {
+    msgpack_object object{};
+
+    Node operator[](std::string_view key) const {
+        if (object.type != MSGPACK_OBJECT_MAP) return {};
+        for (const msgpack_object_kv& entry : std::span(object.via.map.ptr, object.via.map.size))
+            if (Node{entry.key}.text() == key) return {entry.val};
+        return {};
+    }
+    std::span<const msgpack_object> items() const {
+        if (object.type != MSGPACK_OBJECT_ARRAY) return {};
+        return {object.via.array.ptr, object.via.array.size};
+    }
+    std::string_view text() const {
+        return object.type == MSGPACK_OBJECT_STR ? std::string_view(object.via.str.ptr, object.via.str.size) : "";
+    }
+    uint32_t number() const { return object.type == MSGPACK_OBJECT_POSITIVE_INTEGER ? uint32_t(object.via.u64) : 0; }
+};
+
+KernelArgument::Kind kindOf(const Node& argument) {
+    using enum KernelArgument::Kind;
+    const std::string_view kind = argument[".value_kind"].text();
+    if (kind == "global_buffer")
+        return argument[".address_space"].text() == "constant" ? ConstantPointer : GlobalPointer;
+    return kind == "dynamic_shared_pointer" ? LocalPointer
+           : kind == "image"                ? Image
+           : kind == "sampler"              ? Sampler
+                                            : Value;
+}
+
+void apply(const Node& metadata, Kernel& kernel) {
+    kernel.spills = {metadata[".vgpr_spill_count"].number(), metadata[".sgpr_spill_count"].number()};
+    kernel.allocation->vgprs = metadata[".vgpr_count"].number();
+    kernel.allocation->sgprs = metadata[".sgpr_count"].number();
+    for (const msgpack_object& side : metadata[".reqd_workgroup_size"].items())
+        kernel.allocation->groupItems = std::max(1u, kernel.allocation->groupItems) * Node{side}.number();
+    std::vector<KernelArgument>& list = kernel.arguments.list;
+    for (const msgpack_object& item : metadata[".args"].items()) {
+        const Node argument{item};
+        if (argument[".value_kind"].text().starts_with("hidden_")) continue;
+        const std::string_view name = argument[".name"].text();
+        list.push_back({name.empty() ? fmt::format("arg{}", list.size()) : std::string(name),
+                        std::string(argument[".type_name"].text()), kindOf(argument), argument[".offset"].number(),
+                        argument[".size"].number()});
+    }
+}
+
+}  // namespace
+
+void addHsaMetadata(CodeObject& object, std::string_view messagePack) {
+    const std::unique_ptr<msgpack_zone, void (*)(msgpack_zone*)> zone(msgpack_zone_new(1 << 16), msgpack_zone_free);
+    Node root;
+    if (msgpack_unpack(messagePack.data(), messagePack.size(), nullptr, zone.get(), &root.object) <= 0) return;
+    for (const msgpack_object& item : root["amdhsa.kernels"].items()) {
+        const auto kernel = std::ranges::find(object.kernels, Node{item}[".name"].text(), &Kernel::name);
+        if (kernel != object.kernels.end() && kernel->allocation) apply({item}, *kernel);
+    }
+}
+
+}  // namespace gpuscope::decode

@@ -1,0 +1,192 @@
+#include "decode/nir/isa_links.h"
+
+#include <algorithm>
+#include <set>
+
+#include "decode/text.h"
+
+namespace gpuscope::decode {
+namespace {
+
+using namespace text;
+
+constexpr std::string_view kSample = "sample";
+constexpr std::string_view kConstant = "constant load";
+constexpr std::string_view kInput = "input";
+constexpr std::string_view kExport = "export";
+constexpr std::string_view kImageStore = "image store";
+constexpr std::string_view kBufferLoad = "buffer load";
+constexpr std::string_view kBufferStore = "buffer store";
+constexpr std::string_view kShared = "shared memory";
+
+// One side of a link. `slots` are the words or the targets that it touches, where it shows them.
+struct Item {
+    uint32_t index = 0;
+    std::vector<int64_t> slots;
+};
+
+struct Sides {
+    std::vector<Item> nir, isa;
+};
+
+std::vector<int64_t> run(int64_t first, int64_t count) {
+    std::vector<int64_t> slots;
+    for (int64_t i = 0; i < count; ++i) slots.push_back(first + i);
+    return slots;
+}
+
+class Linker {
+public:
+    Linker(const NirShader& nir, const Program& program) : nir_(nir), program_(program) {}
+
+    void addLine(uint32_t index) {
+        const NirLine& line = nir_.lines[index];
+        const std::string_view name = line.opcode;
+        const auto add = [&](std::string_view what, std::vector<int64_t> slots = {}) {
+            sides_[what].nir.push_back({index, std::move(slots)});
+        };
+        if (line.kind != NirLine::Kind::Instruction) return;
+        if (contains(line.text, "(coord)") || (contains(name, "image") && name.ends_with("load"))) return add(kSample);
+        if (contains(name, "image") && containsAny(name, {"store", "atomic"})) return add(kImageStore);
+        if (name.starts_with("load_ubo")) return add(kConstant, wordsOfUniform(line));
+        if (name == "load_ssbo") return add(kBufferLoad);
+        if (name == "store_ssbo" || name.starts_with("ssbo_atomic")) return add(kBufferStore);
+        if (contains(name, "shared")) return add(kShared);
+        if (name == "load_interpolated_input" || name == "load_input")
+            return add(kInput, run(field(line, "base="), nir_.stage == "fragment"));
+        if (name == "store_output") outputs_.push_back(index);
+    }
+
+    void addInstruction(uint32_t index) {
+        const Instruction& instruction = program_.instructions[index];
+        const Opcode& opcode = *instruction.opcode;
+        const auto add = [&](std::string_view what, std::vector<int64_t> slots = {}) {
+            sides_[what].isa.push_back({index, std::move(slots)});
+        };
+        std::vector<int64_t> constants;
+        for (const Operand& operand : instruction.operands)
+            if (operand.kind == OperandKind::Constant)
+                constants.push_back(int64_t{operand.index} << 32 | operand.value);
+        if (!constants.empty()) add(kConstant, constants);
+        if (opcode.type == InstructionClass::Export) return add(kExport, run(exportTarget(instruction), 1));
+        if (opcode.type == InstructionClass::Interpolation) {
+            const auto slot = leadingNumber(after(instruction.text, program_.isVliw() ? "Param" : "attr"));
+            return slot ? add(kInput, {*slot}) : void();
+        }
+        const bool loads = opcode.memory == MemoryOperation::Load || opcode.memory == MemoryOperation::Sample;
+        if (opcode.memory == MemoryOperation::None || opcode.memory == MemoryOperation::Query) return;
+        if (opcode.name.starts_with("s_buffer_load")) return add(kConstant, wordsOfScalarLoad(instruction));
+        if (opcode.space == AddressSpace::Image) return add(loads ? kSample : kImageStore);
+        if (opcode.space == AddressSpace::Lds) return add(kShared);
+        if (opcode.space != AddressSpace::Buffer) return;
+        if (loads && nir_.stage == "vertex" && instruction.modifier("idxen")) return add(kInput);
+        add(loads ? kBufferLoad : kBufferStore);
+    }
+
+    std::vector<IsaLink> link() {
+        addOutputs();
+        std::vector<IsaLink> links;
+        for (const auto& [what, sides] : sides_) linkKind(what, sides, links);
+        std::ranges::stable_sort(links, {}, &IsaLink::nirLines);
+        return links;
+    }
+
+private:
+    static constexpr int64_t kPosition = 1000;
+    static constexpr int64_t kDepth = 2000;
+
+    static int64_t field(const NirLine& line, std::string_view name) {
+        return leadingNumber(after(line.text, name)).value_or(0);
+    }
+
+    // GCN code shows no buffer's number, so there only the word counts.
+    std::vector<int64_t> wordsOfUniform(const NirLine& line) const {
+        const std::vector<uint32_t> sources = line.sources();
+        if (sources.size() < 2 || !nir_.values[sources[1]].constant) return {};
+        const auto offset = int64_t(uint32_t(*nir_.values[sources[1]].constant));
+        const auto buffer = int64_t(uint16_t(program_.isVliw() ? nir_.values[sources[0]].constant.value_or(0) : 0));
+        const int64_t first = line.opcode.ends_with("vec4")
+                                  ? (offset + field(line, "base=")) * 4 + field(line, "component=")
+                                  : offset / 4;
+        const NirValue& result = nir_.values[line.references[0].value];
+        return run(buffer << 32 | first, result.components * (result.bitSize == 64 ? 2 : 1));
+    }
+
+    std::vector<int64_t> wordsOfScalarLoad(const Instruction& instruction) const {
+        const Operand& offset = instruction.operands[2];
+        if (offset.isRegister()) return {};
+        return run(program_.generation < Generation::Gfx8 ? offset.value : offset.value / 4,
+                   instruction.operands[0].count);
+    }
+
+    static int64_t exportTarget(const Instruction& instruction) {
+        const std::string_view target = instruction.textOf(instruction.operands[0]);
+        const size_t digit = std::min(target.size(), target.find_first_of("0123456789"));
+        const int64_t number = leadingNumber(target.substr(digit)).value_or(-1);
+        if (target == "mrtz" || target == "PIXEL61") return kDepth;
+        return startsWithAny(target, {"pos", "POS"}) ? kPosition + number : number;
+    }
+
+    // Colours are numbered from FRAG_RESULT_DATA0, and parameters in the order of their slots.
+    void addOutputs() {
+        constexpr int64_t kFirstColour = 4;
+        constexpr int64_t kPointSize = 12;
+        const auto locationOf = [&](uint32_t index) -> int64_t {
+            const std::string_view name = after(nir_.lines[index].text, "location=");
+            if (startsWithAny(name, {"VARYING_SLOT_POS", "FRAG_RESULT_DEPTH"})) return 0;
+            if (name.starts_with("FRAG_RESULT_")) return kFirstColour + leadingNumber(after(name, "DATA")).value_or(0);
+            return name.starts_with("VARYING_SLOT_PSIZ") ? kPointSize : leadingNumber(name).value_or(32);
+        };
+        std::set<int64_t> parameters;
+        for (uint32_t index : outputs_)
+            if (locationOf(index) != 0 && locationOf(index) != kPointSize)
+                parameters.insert(field(nir_.lines[index], "base="));
+        for (uint32_t index : outputs_) {
+            const int64_t location = locationOf(index);
+            int64_t slot = std::distance(parameters.begin(), parameters.find(field(nir_.lines[index], "base=")));
+            if (location == 0 || location == kPointSize) slot = kPosition + (location != 0);
+            if (nir_.stage == "fragment")
+                slot = location < 2 || location == 3 ? kDepth : std::max<int64_t>(0, location - kFirstColour);
+            sides_[kExport].nir.push_back({index, {slot}});
+        }
+    }
+
+    static void linkKind(std::string_view what, const Sides& sides, std::vector<IsaLink>& links) {
+        std::map<int64_t, std::vector<uint32_t>> bySlot;
+        IsaLink rest{{}, {}, what, "kind"};
+        for (const Item& item : sides.isa) {
+            for (int64_t slot : item.slots) bySlot[slot].push_back(item.index);
+            if (item.slots.empty()) rest.instructions.push_back(item.index);
+        }
+        // Lines that touch the same slots share a link.
+        std::map<std::vector<int64_t>, std::vector<uint32_t>> lines;
+        for (const Item& item : sides.nir)
+            (item.slots.empty() ? rest.nirLines : lines[item.slots]).push_back(item.index);
+        for (const auto& [slots, nirLines] : lines) {
+            std::set<uint32_t> found;
+            for (int64_t slot : slots) found.insert(bySlot[slot].begin(), bySlot[slot].end());
+            if (!found.empty())
+                links.push_back({nirLines, {found.begin(), found.end()}, what, what == kConstant ? "offset" : "slot"});
+        }
+        if (rest.nirLines.empty() || rest.instructions.empty()) return;
+        if (rest.nirLines.size() != rest.instructions.size()) return links.push_back(std::move(rest));
+        for (size_t i = 0; i < rest.nirLines.size(); ++i)
+            links.push_back({{rest.nirLines[i]}, {rest.instructions[i]}, what, "order"});
+    }
+
+    const NirShader& nir_;
+    const Program& program_;
+    std::map<std::string_view, Sides> sides_;
+    std::vector<uint32_t> outputs_;
+};
+
+}  // namespace
+
+std::vector<IsaLink> inferIsaLinks(const NirShader& nir, const Program& program, uint32_t begin, uint32_t end) {
+    Linker linker(nir, program);
+    for (uint32_t line = 0; line < nir.lines.size(); ++line) linker.addLine(line);
+    for (uint32_t index = begin; index < end; ++index) linker.addInstruction(index);
+    return linker.link();
+}
+
+}  // namespace gpuscope::decode

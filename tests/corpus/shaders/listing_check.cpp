@@ -1,0 +1,195 @@
+#include "tests/corpus/shaders/listing_check.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "decode/analysis/live_registers.h"
+#include "decode/text.h"
+
+namespace gpuscope::test {
+namespace {
+
+using namespace decode;
+using namespace decode::text;
+
+// Words, with what two versions of LLVM spell differently made alike.
+std::vector<std::string> gcnWords(std::string_view text) {
+    std::string spaced(text);
+    std::ranges::replace(spaced, ',', ' ');
+    std::vector<std::string> words;
+    for (std::string_view word : split(spaced, ' ')) words.emplace_back(word);
+    words[0] = gcnOpcode(words[0]).name;
+    std::erase(words, "wait_exp:0");
+    for (std::string& word : words) {
+        if (word == "null" && words[0].starts_with("s_")) word = "0";
+        if (word.starts_with("op_sel:") && words[0].starts_with("v_permlane"))
+            word.resize(std::string("op_sel:[0,0").size());
+        std::string_view rest = word;
+        if (const std::optional<int64_t> number = takeNumber(rest); number && rest.empty())
+            word = std::to_string(uint32_t(*number));
+    }
+    return words;
+}
+
+bool agreesOnGcn(const Instruction& ours, std::string_view printed) {
+    std::vector<std::string> a = gcnWords(ours.text);
+    std::vector<std::string> b = gcnWords(printed);
+    if (a.size() != b.size()) return false;
+    for (size_t i = 1; i < a.size(); ++i) {
+        // Labels, relocated symbols, and the length of an image address, are not in the encoding.
+        if (containsAny(b[i], {"BB", "@", "SCRATCH_RSRC", "post_getpc"})) a[i] = b[i];
+        if (i == 2 && ours.operands.size() > 1 && ours.operands[1].inferred &&
+            leadingNumber(b[i].substr(b[i].find_first_not_of("v["))) == ours.operands[1].index)
+            a[i] = b[i];
+    }
+    return a == b;
+}
+
+// The GPRs that a line names, with their swizzles.
+std::vector<std::string> vliwRegisters(std::string_view text) {
+    std::vector<std::string> registers;
+    for (size_t at = 1; at + 1 < text.size(); ++at) {
+        if ((text[at] != 'R' && text[at] != 'T') || isWordCharacter(text[at - 1])) continue;
+        std::string_view rest = text.substr(at + 1);
+        consume(rest, "[");
+        std::optional<int64_t> number = takeNumber(rest);
+        if (!number) continue;
+        if (text[at] == 'T' && *number < 4) number = 127 - *number;
+        rest = rest.substr(0, rest.find_first_of(" ,|"));
+        registers.push_back(fmt::format("{}.{}", *number, after(rest, ".")));
+    }
+    return registers;
+}
+
+bool agreesOnVliw(const Instruction& ours, std::string_view printed) {
+    const std::string padded = fmt::format(" {} ", printed);
+    std::string name = ours.opcode->name;
+    if (name == "ALU_EXT") return true;  // Mesa prints it with no text.
+    if (name == "NOP" && !contains(padded, " NOP ")) name = ours.slot ? "ALU_NOP" : "CF_NATIVE";
+    if (!contains(padded, fmt::format(" {} ", name)) && !contains(padded, fmt::format(" {}_sat ", name)) &&
+        !contains(padded, fmt::format(" {}*", name)) && !contains(padded, fmt::format(" {}/", name)))
+        return false;
+    if (ours.slot && !contains(padded, fmt::format(" {}:", ours.slot))) return false;
+    const std::vector<std::string> theirs = vliwRegisters(padded);
+    const auto isPrinted = [&](const std::string& each) {
+        // Mesa leaves out the channels of an index register, and adds an unused one to a fetch's address.
+        return std::ranges::any_of(theirs, [&](const std::string& other) {
+            return other == each || (!ours.slot && (each.starts_with(other) || other.starts_with(each)));
+        });
+    };
+    const std::vector<std::string> own = vliwRegisters(ours.text);
+    return std::ranges::all_of(own, isPrinted) && (!ours.slot || own.size() == theirs.size());
+}
+
+uint32_t groupItems(const NirShader* nir) {
+    if (!nir || nir->stage != "compute") return 0;
+    const std::string_view size = nir->property("workgroup-size");
+    if (contains(size, "variable")) return 512;  // SI_MAX_VARIABLE_THREADS_PER_BLOCK
+    uint32_t items = 1;
+    for (std::string_view side : split(size, ',')) items *= uint32_t(leadingNumber(side).value_or(1));
+    return items;
+}
+
+}  // namespace
+
+void ListingCheck::checkLog(std::string_view text, const std::string& origin) {
+    const DriverLog log = parseDriverLog(text);
+    for (const PrintedNir& nir : log.nir) {
+        nirLines += nir.shader.lines.size();
+        for (const NirLine& line : nir.shader.lines)
+            if (line.kind == NirLine::Kind::Unknown) failures.push_back(origin + ": unknown NIR: " + line.text);
+        for (const NirValue& value : nir.shader.values)
+            if (value.name[0] == 's' && value.definitions.size() != 1)
+                failures.push_back(
+                    fmt::format("{}: {} has {} definitions", origin, value.name, value.definitions.size()));
+    }
+    for (const PrintedListing& listing : log.listings) {
+        if (listing.instructions.empty() || !seen_.insert(listing.words()).second) continue;
+        const std::optional<size_t> compiled = findNir(log, listing).compiled;
+        const NirShader* nir = compiled ? &log.nir[*compiled].shader : nullptr;
+        if (!nir) ++explained["no NIR was printed: " + (listing.isVliw ? "copy or fetch shader" : listing.title)];
+        const Allocation allocation{.waveSize = listing.waveSize(),
+                                    .vgprs = listing.statistic(listing.isVliw ? "gprs" : "VGPRS").value_or(0),
+                                    .sgprs = listing.statistic("SGPRS").value_or(0),
+                                    .ldsBytes = listing.statistic("LDS").value_or(0),
+                                    .groupItems = groupItems(nir)};
+        const std::string place = fmt::format("{}:{}", origin, listing.logLine + 1);
+        checkProgram(listing, disassemble(chip_, listing.words(), allocation.waveSize), allocation, place);
+        if (!listing.isVliw) checkOccupancy(listing, nir, allocation, place);
+    }
+}
+
+void ListingCheck::checkProgram(const PrintedListing& listing, const Program& program, const Allocation& allocation,
+                                const std::string& origin) {
+    ++shaders;
+    const auto matches = matchListing(listing, program);
+    if (!matches) return failures.push_back(origin + ": instruction boundaries differ");
+    for (size_t i = 0; i < matches->size(); ++i) {
+        const Instruction& ours = program.instructions[i];
+        if ((*matches)[i] == kNoInstruction && !program.isVliw()) continue;
+        ++instructions;
+        const std::string printed = (*matches)[i] == kNoInstruction ? "" : listing.instructions[(*matches)[i]].text;
+        if (!(program.isVliw() ? agreesOnVliw(ours, printed) : agreesOnGcn(ours, printed)))
+            failures.push_back(fmt::format("{}: '{}' was printed as '{}'", origin, ours.text, printed));
+        const std::span words = program.wordsOf(ours);
+        if (!program.isVliw() && chip_.generation < Generation::Gfx8 && !containsAny(printed, {"@", "SCRATCH_RSRC"})) {
+            const std::string distance = fmt::format("{} {}", ours.opcode->name, uint16_t(words[0]));
+            const bool hasLabel = ours.target != kNoInstruction && ours.encoding == "SOPP";
+            toAssemble_[hasLabel ? distance : ours.text] = {words.begin(), words.end()};
+        }
+    }
+    const LiveRegisters live = findLiveRegisters(program);
+    const uint32_t sgprs = chip_.cores.sgprsPerSimd ? allocation.sgprs : sgpr::kGeneralCount;
+    if (live.vector.peak > allocation.vgprs || live.scalar.peak > sgprs) {
+        failures.push_back(fmt::format("{}: {} and {} registers are live, of {} and {}", origin, live.vector.peak,
+                                       live.scalar.peak, allocation.vgprs, sgprs));
+    }
+}
+
+// Each cause is put right in turn, and is named only if that changes our answer. In the end the two must be equal.
+void ListingCheck::checkOccupancy(const PrintedListing& listing, const NirShader* nir, const Allocation& allocation,
+                                  const std::string& origin) {
+    const uint32_t mesa = listing.statistic("Max Waves").value_or(0);
+    uint32_t ours = findOccupancy(chip_, allocation).waves;
+    if (ours == mesa) return void(++equalOccupancy);
+    if (listing.title.starts_with("GS Copy") && mesa == 0)
+        return void(++explained["waves: Mesa prints 0 for a copy shader"]);
+    Allocation changed = allocation;
+    Chip chip = chip_;
+    const auto explain = [&](const char* cause) {
+        const uint32_t waves = findOccupancy(chip, changed).waves;
+        if (ours != mesa && std::exchange(ours, waves) != waves) ++explained[cause];
+    };
+    if (!listing.title.starts_with("Compute") && !listing.title.starts_with("Pixel")) changed.ldsBytes = 0;
+    explain("waves: Mesa leaves out the LDS of geometry stages");
+    if (changed.ldsBytes && changed.groupItems)
+        changed.ldsBytes /= (changed.groupItems + changed.waveSize - 1) / changed.waveSize;
+    changed.groupItems = 0;
+    explain("waves: Mesa does not count in whole work-groups");
+    if (chip.cores.sgprsPerSimd) chip.cores.sgprsPerSimd = chip.cores.sgprsPerSimd / changed.sgprs * 16;
+    changed.sgprs = 16;
+    explain("waves: Mesa counts SGPRs in eights, and gfx8 and gfx9 give out sixteen");
+    changed.waveSize = 64;
+    explain("waves: Mesa counts a wave of 32 lanes as one of 64");
+    if (nir && nir->stage == "fragment")
+        changed.ldsBytes += 48 * uint32_t(leadingNumber(nir->property("inputs")).value_or(0));
+    explain("waves: a pixel shader's interpolants are in Mesa's count but not in the LDS that it prints");
+    if (ours != mesa) failures.push_back(fmt::format("{}: {} waves fit, and Mesa says {}", origin, ours, mesa));
+}
+
+void ListingCheck::checkReassembly() {
+    std::vector<std::string> lines;
+    for (const auto& [text, words] : toAssemble_) lines.push_back(text);
+    if (lines.empty()) return;
+    const std::vector<std::vector<uint32_t>> assembled = assemble(chip_, lines);
+    for (size_t i = 0; i < lines.size(); ++i) {
+        if (assembled[i] == toAssemble_[lines[i]]) {
+            ++reassembled;
+        } else {
+            failures.push_back(fmt::format("'{}' does not assemble to its bytes", lines[i]));
+        }
+    }
+}
+
+}  // namespace gpuscope::test
