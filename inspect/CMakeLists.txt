@@ -1,2 +1,3 @@
 gpuscope_target(inspect STATIC USES decode_chips fmt::fmt)
 add_subdirectory(runs)
+add_subdirectory(hardware)

@@ -1,0 +1,137 @@
+#include "decode/dumps/dump.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <stdexcept>
+
+#include "decode/dumps/text_forms.h"
+#include "decode/packets/packet_walker.h"
+#include "decode/text.h"
+
+namespace gpuscope::decode {
+namespace {
+
+// Command words all but always have a zero byte or a low one; a run of the padding words 0x80000000 or 0xffff1000 does.
+bool isText(std::string_view bytes) {
+    return std::ranges::none_of(bytes,
+                                [](unsigned char c) { return c < ' ' && c != '\x1b' && (c < '\t' || c > '\r'); });
+}
+
+bool isUtf16(std::string_view bytes) {
+    return bytes.size() >= 6 && bytes.starts_with("\xff\xfe") && bytes[2] != 0 && bytes[3] == 0 && bytes[4] != 0 &&
+           bytes[5] == 0;
+}
+
+// Only ASCII can be data, so the rest need not survive.
+std::string plainText(std::string_view bytes) {
+    const bool wide = isUtf16(bytes);
+    if (wide) bytes.remove_prefix(2);
+    text::consume(bytes, text::kByteOrderMark);
+    std::string plain;
+    plain.reserve(bytes.size());
+    bool inEscape = false;
+    for (size_t at = 0; at < bytes.size(); at += wide ? 2 : 1) {
+        const char c = bytes[at];
+        if (c == '\x1b' || inEscape) {
+            inEscape = c != 'm' && c != '\n';
+        } else if (c == '\r') {
+            if (const size_t next = at + (wide ? 2 : 1); next >= bytes.size() || bytes[next] != '\n') plain += '\n';
+        } else {
+            const bool noBreakSpace = c == '\xa0' || (c == '\xc2' && bytes.substr(at + 1).starts_with('\xa0'));
+            plain += noBreakSpace ? ' ' : c;
+        }
+    }
+    return plain;
+}
+
+Dump readBinary(std::string_view bytes) {
+    Dump dump{.words = std::vector<uint32_t>(bytes.size() / 4), .form = "binary"};
+    std::ranges::copy(bytes.substr(0, 4 * dump.words.size()), reinterpret_cast<char*>(dump.words.data()));
+    if (const size_t rest = bytes.size() % 4) {
+        dump.notes.push_back(fmt::format("left out {} bytes at the end, which are less than a word", rest));
+    }
+    return dump;
+}
+
+Dump readText(std::string_view bytes, Ring ring) {
+    const std::string plain = plainText(bytes);
+    std::vector<std::string_view> lines;
+    for (std::string_view rest = plain; !rest.empty();) {
+        if (lines.size() > 4 * kMaxDumpWords) throw std::runtime_error("the dump has too many lines");
+        lines.push_back(text::trim(text::takeUntil(rest, '\n')));
+    }
+    auto dump = readToolDump(lines, ring);
+    return dump ? std::move(*dump) : readPlainHex(lines);
+}
+
+// /sys/kernel/debug/dri/*/amdgpu_ring_*: the read pointer, two write pointers, and a ring whose size is a power of two.
+bool isAmdgpuRing(const std::vector<uint32_t>& words) {
+    constexpr size_t kSmallest = 256;
+    const size_t size = words.size() - 3;
+    return words.size() >= kSmallest + 3 && std::has_single_bit(size) &&
+           std::all_of(words.begin(), words.begin() + 3, [&](uint32_t pointer) { return pointer < size; });
+}
+
+bool startsWithPackets(Generation generation, Ring ring, std::span<const uint32_t> words) {
+    constexpr int kPacketsToAgree = 6;
+    PacketWalker walker(generation, ring, words);
+    for (int count = 0; count < kPacketsToAgree; ++count) {
+        const auto packet = walker.next();
+        if (!packet) break;
+        if (packet->fault != PacketFault::None) return count > 0 && packet->fault == PacketFault::Truncated;
+        // Most data reads as a type 0 header or as an SDMA NOP.
+        if (packet->type == PacketType::Type0 && !packet->table->at(registerRun(*packet).offset)) return false;
+        if (count == 0 && packet->type == PacketType::Dma && packet->words[0] == 0) return false;
+    }
+    return true;
+}
+
+void skipToFirstPacket(Dump& dump, Generation generation, Ring ring) {
+    const std::span<const uint32_t> words = dump.words;
+    const size_t limit = dump.readPointer.value_or(words.size() - 1);
+    size_t start = 0;
+    while (start <= limit && !startsWithPackets(generation, ring, words.subspan(start))) ++start;
+    if (start == 0 || start > limit) return;
+    dump.words.erase(dump.words.begin(), dump.words.begin() + ptrdiff_t(start));
+    if (dump.readPointer) *dump.readPointer -= uint32_t(start);
+    dump.notes.push_back(fmt::format("left out the ring's first {} words, which come before any whole packet", start));
+}
+
+}  // namespace
+
+void unwrapRing(Dump& dump, uint64_t readPointer, uint64_t writePointer) {
+    const size_t size = dump.words.size(), first = writePointer % size;
+    std::ranges::rotate(dump.words, dump.words.begin() + ptrdiff_t(first));
+    dump.isRing = true;
+    if (readPointer % size == first) {
+        dump.notes.emplace_back("the read pointer equals the write pointer: the hardware had fetched all of this");
+    } else {
+        dump.readPointer = uint32_t((readPointer % size + size - first) % size);
+    }
+}
+
+Dump readDump(std::string_view bytes, DumpForm form, Ring ring) {
+    if (form == DumpForm::Detect) form = isText(bytes) || isUtf16(bytes) ? DumpForm::Text : DumpForm::Binary;
+    Dump dump = form == DumpForm::Text ? readText(bytes, ring) : readBinary(bytes.substr(0, 4 * kMaxDumpWords + 4));
+    if (dump.words.size() > kMaxDumpWords) {
+        throw std::runtime_error(fmt::format("the dump has more than {} words, which is the limit", kMaxDumpWords));
+    }
+    if (dump.words.empty()) throw std::runtime_error("the input holds no 32-bit words, in binary or in hexadecimal");
+    return dump;
+}
+
+Dump readPacketDump(std::string_view bytes, DumpForm form, Generation generation, Ring ring) {
+    Dump dump = readDump(bytes, form, ring);
+    if (form == DumpForm::Detect && dump.form == "binary" && isAmdgpuRing(dump.words)) {
+        const uint32_t readPointer = dump.words[0], writePointer = dump.words[1];
+        dump.words.erase(dump.words.begin(), dump.words.begin() + 3);
+        dump.form = "amdgpu ring";
+        unwrapRing(dump, readPointer, writePointer);
+    }
+    if (dump.isRing) skipToFirstPacket(dump, generation, ring);
+    return dump;
+}
+
+}  // namespace gpuscope::decode

@@ -1,0 +1,1 @@
+gpuscope_target(inspect_hardware STATIC USES inspect_runs decode_packets)
