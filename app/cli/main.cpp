@@ -3,8 +3,14 @@
 
 namespace gpuscope::cli {
 
+void declarePlugins(const Command& root);
+void declareTile(const Command& root);
+
 // In the order that --help lists them.
-static void declareCommands(const Command& root) { (void)root; }
+static void declareCommands(const Command& root) {
+    declareTile(root);
+    declarePlugins(root);
+}
 
 }  // namespace gpuscope::cli
 

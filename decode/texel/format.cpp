@@ -107,6 +107,11 @@ TexelFormat TexelFormat::swizzled(const Swizzle& view) const {
     return result;
 }
 
+TexelFormat TexelFormat::asSrgb(bool encoded) const {
+    if (!encoded || packing != Packing::Plain || !name.ends_with("_UNORM")) return *this;
+    return formatNamed(name.substr(0, name.rfind('_')) + "_SRGB").value();
+}
+
 std::optional<TexelFormat> formatNamed(std::string_view name) {
     TexelFormat format{.name = std::string(name),
                        .swizzle = {Channel::Zero, Channel::Zero, Channel::Zero, Channel::One}};

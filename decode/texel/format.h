@@ -52,6 +52,8 @@ struct TexelFormat {
     uint64_t bytesOf(uint32_t width, uint32_t height) const;
     // As a shader sees it through `view`, whose X to W are this format's red to alpha.
     TexelFormat swizzled(const Swizzle& view) const;
+    // If `encoded`, its twin with sRGB colours, where there is one. OpenGL's pixel formats do not say so themselves.
+    TexelFormat asSrgb(bool encoded) const;
 };
 
 // A name lists the fields from the lowest bits up: R8G8B8A8_SRGB, B5G6R5_UNORM, Z24_UNORM_S8_UINT, R9G9B9E5_FLOAT, with

@@ -103,6 +103,16 @@ Layout withRoomForEveryLevel(Layout layout) {
 
 }  // namespace
 
+std::string namesOf(const SurfaceMetadata& metadata) {
+    std::string names;
+    for (const auto& [isOn, name] : {std::pair(metadata.cmask, "CMASK"),
+                                     {metadata.fmask, "FMASK"},
+                                     {metadata.dcc, "DCC"},
+                                     {metadata.htile, "HTILE"}})
+        if (isOn) names += fmt::format("{}{}", names.empty() ? "" : ", ", name);
+    return names;
+}
+
 AxisShare Level::share(Axis axis, uint32_t coordinate) const {
     coordinate += axis == Axis::X ? tailX : axis == Axis::Y ? tailY : 0;
     const Terms terms = coordinateTerms(axis, coordinate);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 namespace gpuscope::decode {
 
@@ -56,6 +57,9 @@ struct SurfaceMetadata {
     bool dcc = false;
     bool htile = false;
 };
+
+// "CMASK, DCC"; empty when there is none.
+std::string namesOf(const SurfaceMetadata& metadata);
 
 struct Surface {
     SurfaceType type = SurfaceType::Flat;
