@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 
 #include <cerrno>
 #include <cstring>
@@ -10,10 +9,10 @@
 #include <stdexcept>
 #include <utility>
 
+#include "inspect/input_file.h"
+
 namespace gpuscope::inspect {
 namespace {
-
-constexpr size_t kMaxPipedBytes = size_t{1} << 30;
 
 [[noreturn]] void fail(std::string_view action, const std::string& path) {
     throw std::runtime_error(fmt::format("cannot {} {}: {}", action, path, std::strerror(errno)));
@@ -21,28 +20,20 @@ constexpr size_t kMaxPipedBytes = size_t{1} << 30;
 
 }  // namespace
 
-InputFile::InputFile(const std::string& path) {
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> opened(
-        path == "-" ? nullptr : std::fopen(path.c_str(), "rbe"), std::fclose);
-    std::FILE* stream = path == "-" ? stdin : opened.get();
-    struct stat status{};
-    if (!stream || fstat(fileno(stream), &status) != 0) fail("open", path);
-    if (opened && S_ISREG(status.st_mode) && status.st_size > 0) {
-        void* start = mmap(nullptr, size_t(status.st_size), PROT_READ, MAP_PRIVATE, fileno(stream), 0);
-        if (start == MAP_FAILED) fail("map", path);
-        mapped_ = {static_cast<std::byte*>(start), size_t(status.st_size)};
+MappedFile::MappedFile(const std::string& path) {
+    std::error_code notRegular;
+    const uintmax_t size = std::filesystem::file_size(path, notRegular);
+    if (path == "-" || notRegular || size == 0) {
+        read_ = readInputFile(path);
         return;
     }
-    std::byte piece[1 << 16];
-    while (const size_t count = std::fread(piece, 1, sizeof piece, stream)) {
-        if (read_.size() + count > kMaxPipedBytes)
-            throw std::runtime_error(fmt::format("{} gives more than 1 GiB; save it as a file first", path));
-        read_.insert(read_.end(), piece, piece + count);
-    }
-    if (std::ferror(stream)) fail("read", path);
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
+    void* start = file ? mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0) : MAP_FAILED;
+    if (start == MAP_FAILED) fail("read", path);
+    mapped_ = {static_cast<std::byte*>(start), size};
 }
 
-InputFile::~InputFile() {
+MappedFile::~MappedFile() {
     if (!mapped_.empty()) munmap(mapped_.data(), mapped_.size());
 }
 

@@ -5,25 +5,23 @@
 #include <cstdio>
 #include <filesystem>
 #include <span>
-#include <string_view>
-#include <vector>
+#include <string>
 
 namespace gpuscope::inspect {
 
-// A regular file is mapped. A pipe, or "-" for standard input, is read, up to 1 GiB.
-class InputFile {
+// For binary input of any size. What cannot be mapped, such as a pipe or "-", goes through readInputFile.
+class MappedFile {
 public:
-    explicit InputFile(const std::string& path);
-    ~InputFile();
-    InputFile(const InputFile&) = delete;
-    InputFile& operator=(const InputFile&) = delete;
+    explicit MappedFile(const std::string& path);
+    ~MappedFile();
+    MappedFile(const MappedFile&) = delete;
+    MappedFile& operator=(const MappedFile&) = delete;
 
-    std::span<const std::byte> bytes() const { return mapped_.empty() ? std::span<const std::byte>(read_) : mapped_; }
-    std::string_view text() const { return {reinterpret_cast<const char*>(bytes().data()), bytes().size()}; }
+    std::span<const std::byte> bytes() const { return mapped_.empty() ? std::as_bytes(std::span(read_)) : mapped_; }
 
 private:
     std::span<std::byte> mapped_;
-    std::vector<std::byte> read_;
+    std::string read_;
 };
 
 // Throws if the file exists. Removes it again unless finish() succeeds.

@@ -57,7 +57,7 @@ int runDetile(const Arguments& arguments) {
     layout.offsetOf({0, 0, arguments.slice.value_or(0), arguments.level, arguments.sample.value_or(0)});
     const Level& level = layout.levels[arguments.level];
 
-    const inspect::InputFile input(arguments.input);
+    const inspect::MappedFile input(arguments.input);
     const uint64_t skip = parseNumber("--skip", arguments.skip, input.bytes().size());
     if (input.bytes().size() - skip < level.end())
         throw std::runtime_error(fmt::format("{} has {} bytes{}, but level {} of this surface reaches to byte {}",
@@ -83,7 +83,7 @@ int runDetile(const Arguments& arguments) {
 }
 
 int runRetile(const Arguments& arguments) {
-    const inspect::InputFile input(arguments.input);
+    const inspect::MappedFile input(arguments.input);
     const std::optional<inspect::Rgba8Image> png = inspect::decodePng(input.bytes());
     Parameters defaults;
     if (png) defaults = {{"width", std::to_string(png->width)}, {"height", std::to_string(png->height)}};
@@ -108,7 +108,7 @@ int runRetile(const Arguments& arguments) {
     }
     std::vector<std::byte> tiled;
     if (arguments.onto) {
-        const inspect::InputFile start(*arguments.onto);
+        const inspect::MappedFile start(*arguments.onto);
         tiled.assign(start.bytes().begin(), start.bytes().end());
     }
     inspect::NewFile output(arguments.output);

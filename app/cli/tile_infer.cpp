@@ -87,7 +87,7 @@ int runInfer(const Arguments& arguments) {
             "give either the raw bytes to solve, or --write-picture to make the picture to upload");
     const Parameters given = arguments.surface.parameters();
     Parameters plain = given;
-    std::optional<inspect::InputFile> pictureFile;
+    std::optional<inspect::MappedFile> pictureFile;
     std::optional<inspect::Rgba8Image> png;
     if (arguments.picture) png = inspect::decodePng(pictureFile.emplace(*arguments.picture).bytes());
     if (png) plain.insert({{"width", std::to_string(png->width)}, {"height", std::to_string(png->height)}});
@@ -115,7 +115,7 @@ int runInfer(const Arguments& arguments) {
         picture.assign(pictureFile->bytes().begin(), pictureFile->bytes().end());
     else
         picture = makeTestPicture(shape);
-    const inspect::InputFile rawFile(*arguments.raw);
+    const inspect::MappedFile rawFile(*arguments.raw);
     const std::span<const std::byte> raw =
         rawFile.bytes().subspan(parseNumber("--skip", arguments.skip, rawFile.bytes().size()));
     Inference inference = infer(given, shape, picture, raw);

@@ -1,13 +1,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "app/cli/json.h"
 #include "app/cli/plugins.h"
 #include "app/cli/tile.h"
+#include "decode/descriptors/descriptor.h"
+#include "decode/dumps/dump.h"
 #include "decode/text.h"
-#include "inspect/files.h"
 #include "inspect/image/plugins.h"
+#include "inspect/input_file.h"
 
 namespace gpuscope::cli {
 namespace {
@@ -18,13 +21,10 @@ constexpr size_t kMaxLayoutBytes = 1 << 20;
 
 // A layout file is an object of parameters, or the JSON of `tile address` or `tile infer`, which holds one.
 Parameters readLayoutFile(const std::string& path) {
-    const inspect::InputFile file(path);
-    if (file.bytes().size() > kMaxLayoutBytes)
-        throw std::runtime_error(fmt::format("{} is over 1 MiB, and no layout", path));
     Json object;
     try {
         const auto shallow = [](int depth, Json::parse_event_t, const Json&) { return depth < 3; };
-        object = Json::parse(file.text(), shallow);
+        object = Json::parse(inspect::readInputFile(path, kMaxLayoutBytes), shallow);
     } catch (const Json::exception& error) {
         throw std::runtime_error(fmt::format("{} is not JSON: {:.200}", path, text::after(error.what(), "] ")));
     }
@@ -35,6 +35,18 @@ Parameters readLayoutFile(const std::string& path) {
         if (value.is_primitive() && !value.is_null())
             parameters[key] = value.is_string() ? value.get<std::string>() : value.dump();
     return parameters;
+}
+
+Descriptor readDescriptor(const Chip& chip, const std::string& given) {
+    // Words have something between them, and a lone word can only be a file's name.
+    std::error_code unreadable;
+    const bool isFile = given.find_first_of(" ,\n") == given.npos || std::filesystem::exists(given, unreadable);
+    const Dump dump = readDump(isFile ? inspect::readInputFile(given, kMaxLayoutBytes) : given);
+    Descriptor descriptor = decodeDescriptor(chip.generation, DescriptorKind::Image, dump.words);
+    if (!descriptor.surface)
+        throw std::runtime_error(
+            fmt::format("the descriptor is of no image with a known format: {}", descriptor.summary));
+    return descriptor;
 }
 
 }  // namespace
@@ -89,7 +101,14 @@ SurfaceOptions::Described SurfaceOptions::resolve(const Parameters& defaults) co
     Described described;
     std::optional<TexelFormat> format;
     if (descriptor_) {
-        // DESCRIPTOR
+        if (!given.contains("device"))
+            throw std::runtime_error("a descriptor means nothing without its chip: add --gpu");
+        const Chip& chip = chipNamed(given["device"]);
+        const Descriptor descriptor = readDescriptor(chip, *descriptor_);
+        described.surface = {chip, {}, *descriptor.surface};
+        splitBaseSwizzle(chip, described.surface.surface, descriptor.address);
+        format = hardwareFormat(chip.generation, descriptor.dataFormat, descriptor.numberFormat);
+        if (format) format = format->swizzled(descriptor.channels);
     } else {
         given.insert(defaults.begin(), defaults.end());
     }
