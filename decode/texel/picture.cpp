@@ -125,7 +125,9 @@ bool sameNumbers(const TexelField& a, const TexelField& b) {
 std::array<std::optional<Channel>, 4> sourcesOf(const TexelFormat& from, const TexelFormat& to) {
     std::array<std::optional<Channel>, 4> sources;
     for (size_t channel = 4; channel-- > 0;)
-        if (to.swizzle[channel] <= Channel::W) sources[size_t(to.swizzle[channel])] = from.swizzle[channel];
+        if (to.swizzle[channel] <= Channel::W &&
+            (from.swizzle[channel] <= Channel::W || !sources[size_t(to.swizzle[channel])]))
+            sources[size_t(to.swizzle[channel])] = from.swizzle[channel];
     return sources;
 }
 
@@ -223,7 +225,7 @@ Converted convert(const Picture& picture, const TexelFormat& to) {
         for (size_t f = 0; f < 4; ++f) {
             const TexelField& field = to.fields[f];
             if (!field.bits || !sources[f]) continue;
-            known |= ((Element{1} << field.bits) - 1) << field.shift;
+            if (sources[f] <= Channel::W) known |= ((Element{1} << field.bits) - 1) << field.shift;
             same = same && sources[f] <= Channel::W && sameNumbers(from.fields[size_t(*sources[f])], field) &&
                    from.fields[size_t(*sources[f])].shift == field.shift;
         }

@@ -47,7 +47,8 @@ std::vector<uint8_t> displayPixels(const Picture& picture, const DisplayOptions&
 
 struct Converted {
     std::vector<std::byte> bytes;
-    uint32_t knownBytes = 0;  // A bit for each byte of an element. The others hold a field that no channel selects.
+    // A bit for each byte of an element. The others hold a field that no channel selects, or that `picture` lacks.
+    uint32_t knownBytes = 0;
 };
 
 // The elements of format `to` in which a shader would read what it reads in `picture`. sRGB counts as UNORM, as it
