@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -41,6 +42,12 @@ constexpr std::string_view trim(std::string_view text) {
     constexpr std::string_view kBlank = " \t\r\n";
     const size_t first = text.find_first_not_of(kBlank);
     return first == text.npos ? text.substr(0, 0) : text.substr(first, text.find_last_not_of(kBlank) - first + 1);
+}
+
+inline std::string lowerCase(std::string_view text) {
+    std::string lower;
+    for (char c : text) lower += c >= 'A' && c <= 'Z' ? char(c | 32) : c;
+    return lower;
 }
 
 // Removes `prefix` if the text starts with it.

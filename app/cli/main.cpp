@@ -3,11 +3,15 @@
 
 namespace gpuscope::cli {
 
+void declareAnalyze(const Command& root);
+void declareDecode(const Command& root);
 void declarePlugins(const Command& root);
 void declareTile(const Command& root);
 
 // In the order that --help lists them.
 static void declareCommands(const Command& root) {
+    declareAnalyze(root);
+    declareDecode(root);
     declareTile(root);
     declarePlugins(root);
 }

@@ -96,6 +96,33 @@ bool isFullMultiply(const Instruction& instruction) {
            std::ranges::none_of(instruction.operands, isLarge);
 }
 
+// The multiply inside get_global_id is not the programmer's to change. It takes the group's size from R600's launch
+// constants, and on GCN has only scalars, or a copy of one, for factors.
+bool multipliesLaunchValues(const Program& program, uint32_t multiply) {
+    constexpr uint32_t kLaunchWords = 9;
+    constexpr uint32_t kReach = 32;
+    const std::span factors = std::span(program.instructions[multiply].operands)
+                                  .subspan(program.instructions[multiply].opcode->destinations)
+                                  .first(2);
+    if (program.isVliw()) {
+        return std::ranges::any_of(program.instructions[multiply].operands, [](const Operand& each) {
+            return each.kind == OperandKind::Constant && each.index == 0 && each.value < kLaunchWords;
+        });
+    }
+    return std::ranges::all_of(factors, [&](const Operand& factor) {
+        for (uint32_t i = multiply; factor.kind == OperandKind::Vector && i-- > 0 && multiply - i < kReach;) {
+            const std::vector<Operand>& earlier = program.instructions[i].operands;
+            const auto writes = [&](const Operand& each) {
+                return each.written && each.kind == factor.kind && unsigned(factor.index - each.index) < each.count;
+            };
+            if (std::ranges::any_of(earlier, writes))
+                return program.instructions[i].opcode->name.ends_with("mov_b32") &&
+                       earlier[1].kind == OperandKind::Scalar;
+        }
+        return factor.kind != OperandKind::Vector;
+    });
+}
+
 // Follows a product through vector registers, down the listing and for a short way only.
 bool reachesAddress(const Program& program, uint32_t multiply) {
     constexpr uint32_t kReach = 128;
@@ -154,7 +181,7 @@ std::vector<uint32_t> findIndexMultiplies(const Program& program) {
         // Cayman repeats the operation in all four slots.
         const bool isCopy = program.generation == Generation::Cayman && instruction.slot != 'x';
         if (instruction.opcode->type == InstructionClass::VectorAlu && !isCopy && isFullMultiply(instruction) &&
-            reachesAddress(program, i))
+            !multipliesLaunchValues(program, i) && reachesAddress(program, i))
             found.push_back(i);
     }
     return found;

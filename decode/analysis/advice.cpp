@@ -65,7 +65,7 @@ void adviseOnLoops(const AdviceInput& in, List& list) {
 }
 
 void adviseOnMultiplies(const AdviceInput& in, List& list) {
-    if (in.chip.generation < Evergreen) return;  // They have no 24-bit multiply.
+    if (in.isGraphics || in.chip.generation < Evergreen) return;  // R700 has no 24-bit multiply.
     const std::vector<uint32_t> found = findIndexMultiplies(in.program);
     if (found.empty()) return;
     const auto inLoops = std::ranges::count_if(found, [&](uint32_t index) { return in.flow.loopDepth(index) > 0; });
@@ -80,13 +80,15 @@ void adviseOnMultiplies(const AdviceInput& in, List& list) {
 }
 
 void adviseOnAccesses(const AdviceInput& in, List& list) {
+    if (in.isGraphics) return;
     for (const SplitAccess& split : findSplitAccesses(in.program, in.flow, in.allocation.scratchBytesPerWave > 0)) {
         const size_t count = split.instructions.size();
         const size_t bytes = count * split.bytesEach;
         list.push_back({"split-access",
-                        fmt::format("{} {}s of {} {} cover {} adjacent bytes, which {} could move.", count,
+                        fmt::format("{} {}s of {} {} cover {} adjacent bytes, which {} wide {} could move.", count,
                                     nameOf(in.program.instructions[split.instructions[0]].opcode->memory),
-                                    split.bytesEach, split.bytesEach == 1 ? "byte" : "bytes", bytes, (bytes + 15) / 16),
+                                    split.bytesEach, split.bytesEach == 1 ? "byte" : "bytes", bytes, (bytes + 15) / 16,
+                                    bytes > 16 ? "ones" : "one"),
                         "Access them through a pointer to an aligned vector type, and mark pointers restrict.",
                         split.instructions});
     }

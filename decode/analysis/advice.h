@@ -28,6 +28,7 @@ struct AdviceInput {
     const std::vector<PointerOrigin>& pointers;
     std::optional<Spills> spills;
     std::optional<uint64_t> launchItems;
+    bool isGraphics = false;  // Its addresses are then mostly the driver's: rings and attributes.
 };
 
 std::vector<Advice> findAdvice(const AdviceInput& input);

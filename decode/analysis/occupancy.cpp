@@ -65,7 +65,8 @@ Occupancy findOccupancy(const Chip& chip, const Allocation& allocation) {
     };
     add(Resource::Vgprs, allocation.vgprs, model.waves(Resource::Vgprs, allocation.vgprs));
     if (chip.cores.sgprsPerSimd) add(Resource::Sgprs, allocation.sgprs, model.waves(Resource::Sgprs, allocation.sgprs));
-    if (allocation.ldsBytes) add(Resource::Lds, allocation.ldsBytes, model.waves(Resource::Lds, allocation.ldsBytes));
+    if (allocation.ldsBytes && allocation.ldsLimitsWaves)
+        add(Resource::Lds, allocation.ldsBytes, model.waves(Resource::Lds, allocation.ldsBytes));
     if (const uint32_t waves = model.inWholeGroups(occupancy.waves); waves < occupancy.waves)
         add(Resource::GroupSize, allocation.groupItems, waves);
 

@@ -16,7 +16,12 @@ struct Allocation {
     uint32_t ldsBytes = 0;    // For each work-group; with none, for each wave.
     uint32_t groupItems = 0;  // 0 when it has no work-groups, or their size is not known.
     uint32_t scratchBytesPerWave = 0;
+    // False for tessellation and geometry, whose LDS is shared by a number of waves that varies from draw to draw.
+    bool ldsLimitsWaves = true;
 };
+
+// A pixel wave also holds, at the least, each input's four channels for one primitive's three vertices.
+constexpr uint32_t kLdsBytesPerInterpolant = 48;
 
 // As the compiler counts them.
 struct Spills {

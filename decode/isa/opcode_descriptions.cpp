@@ -167,7 +167,7 @@ std::string describe(const Opcode& opcode) {
     if (contains(name, "saveexec")) line += " into EXEC, and save the old EXEC";
     if (opcode.memory == MemoryOperation::Atomic) line += ", atomically";
     if (opcode.memory != MemoryOperation::None && opcode.space != AddressSpace::Image) {
-        const std::string size = opcode.accessBytes ? fmt::format("{} bytes, ", opcode.accessBytes) : "";
+        const std::string size = opcode.accessBytes ? fmt::format("{}-byte, ", opcode.accessBytes) : "";
         return fmt::format("{} ({}{} memory)", line, size, nameOf(opcode.space));
     }
     const std::vector<std::string_view> parts = split(name, '_');

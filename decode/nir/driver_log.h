@@ -60,9 +60,15 @@ struct NirPairing {
     bool isCertain = true;  // False when other NIR fits as well, and the latest was taken.
 };
 
-// One source can be linked into several programs, which the log does not tell apart. Of those, the last that was
-// printed before `linkedBefore`, a line of the log, is taken.
-NirPairing findNir(const DriverLog& log, const PrintedListing& listing, std::optional<uint32_t> linkedBefore = {});
+// One source can be linked into several programs, and a listing does not say which it belongs to. `programName`, such
+// as "GLSL3", prefers that program's NIR.
+NirPairing findNir(const DriverLog& log, const PrintedListing& listing, std::string_view programName = {});
+
+// Empty when it has no NIR.
+std::string_view programNameOf(const DriverLog& log, const NirPairing& pairing);
+// False for the shaders that the driver makes for itself.
+bool isFromSource(const NirShader& shader);
+bool haveSameCode(const NirShader& a, const NirShader& b);
 
 // The stage that a merged shader runs first, given the NIR of the one that it runs second.
 NirPairing findPreviousStageNir(const DriverLog& log, const NirPairing& second, std::string_view stage);

@@ -96,6 +96,14 @@ size_t NirShader::instructionCount() const {
     return size_t(std::ranges::count(lines, NirLine::Kind::Instruction, &NirLine::kind));
 }
 
+std::optional<uint32_t> NirShader::groupItems() const {
+    const std::string_view size = property(properties.contains("workgroup_size") ? "workgroup_size" : "workgroup-size");
+    if (size.empty() || contains(size, "variable")) return std::nullopt;
+    uint32_t items = 1;
+    for (std::string_view side : split(size, ',')) items *= uint32_t(leadingNumber(side).value_or(1));
+    return items;
+}
+
 std::string_view nameOf(NirDialect dialect) {
     constexpr std::string_view kNames[] = {"2015", "ssa_N", "%N"};
     return kNames[size_t(dialect)];

@@ -78,6 +78,8 @@ struct NirShader {
 
     std::string_view property(const std::string& name) const;
     size_t instructionCount() const;
+    // Of a compute shader's work-group; nothing when the launch chooses.
+    std::optional<uint32_t> groupItems() const;
 };
 
 // Each shader in a text, which may have other output around it and a logger's prefix on every line.

@@ -26,13 +26,6 @@ std::string_view stageOf(const PrintedListing& listing) {
     return "none";
 }
 
-bool haveSameCode(const NirShader& a, const NirShader& b) {
-    const auto isSameLine = [](const NirLine& x, const NirLine& y) {
-        return x.text == y.text || x.kind == NirLine::Kind::Property;
-    };
-    return std::ranges::equal(a.lines, b.lines, isSameLine);
-}
-
 // The last that starts before a line of the log.
 template <class Test>
 std::optional<size_t> lastNir(const DriverLog& log, uint32_t before, Test test) {
@@ -42,22 +35,42 @@ std::optional<size_t> lastNir(const DriverLog& log, uint32_t before, Test test) 
     return std::nullopt;
 }
 
-// A main part keeps its program's name, "GLSL3". NIR that was serialised for a variant may have lost it.
-void addHandedOver(const DriverLog& log, std::optional<uint32_t> linkedBefore, NirPairing& pairing) {
+// The last that fits and has the name, or else the last that fits.
+template <class Test>
+std::optional<size_t> lastNir(const DriverLog& log, uint32_t before, std::string_view name, Test fits) {
+    const auto isNamed = [&](const PrintedNir& nir) { return fits(nir) && nir.shader.property("name") == name; };
+    const std::optional<size_t> named = name.empty() ? std::nullopt : lastNir(log, before, isNamed);
+    return named ? named : lastNir(log, before, fits);
+}
+
+// A main part keeps its program's name. NIR that was serialised for a variant may have lost it.
+void addHandedOver(const DriverLog& log, std::string_view programName, NirPairing& pairing) {
     if (!pairing.compiled) return;
     const NirShader& compiled = log.nir[*pairing.compiled].shader;
-    const std::string_view name = compiled.property("name");
-    const auto fits = [&](const PrintedNir& nir) {
+    if (!compiled.property("name").empty()) programName = compiled.property("name");
+    pairing.handedOver = lastNir(log, compiled.firstLogLine, programName, [&](const PrintedNir& nir) {
         return nir.isHandedOver && nir.shader.stage == compiled.stage && hashOf(nir.shader) == hashOf(compiled) &&
-               (name.empty() || nir.shader.property("name") == name);
-    };
-    if (name.empty() && linkedBefore) pairing.handedOver = lastNir(log, *linkedBefore, fits);
-    if (!pairing.handedOver) pairing.handedOver = lastNir(log, compiled.firstLogLine, fits);
+               (isFromSource(compiled) || nir.shader.property("name") == compiled.property("name"));
+    });
 }
 
 }  // namespace
 
-NirPairing findNir(const DriverLog& log, const PrintedListing& listing, std::optional<uint32_t> linkedBefore) {
+bool haveSameCode(const NirShader& a, const NirShader& b) {
+    const auto isSameLine = [](const NirLine& x, const NirLine& y) {
+        return x.text == y.text || x.kind == NirLine::Kind::Property;
+    };
+    return std::ranges::equal(a.lines, b.lines, isSameLine);
+}
+
+bool isFromSource(const NirShader& shader) { return hashOf(shader).find_first_not_of("{0x, }") != std::string::npos; }
+
+std::string_view programNameOf(const DriverLog& log, const NirPairing& pairing) {
+    const std::optional<size_t> named = pairing.handedOver ? pairing.handedOver : pairing.compiled;
+    return named ? log.nir[*named].shader.property("name") : "";
+}
+
+NirPairing findNir(const DriverLog& log, const PrintedListing& listing, std::string_view programName) {
     NirPairing pairing;
     if (listing.title.starts_with("GS Copy")) return pairing;
     if (listing.isVliw || listing.isMonolithic) {
@@ -71,29 +84,29 @@ NirPairing findNir(const DriverLog& log, const PrintedListing& listing, std::opt
             return !nir.isHandedOver && !nir.isForOneVariant && nir.shader.stage == stageOf(listing) &&
                    hashOf(nir.shader) == listing.sourceHash;
         };
-        const auto atLink = linkedBefore ? lastNir(log, std::min(*linkedBefore, listing.logLine), fits) : std::nullopt;
-        // A stage's main part is compiled again, under the same name, when it must run as another hardware stage.
-        pairing.compiled = lastNir(log, listing.logLine, [&](const PrintedNir& nir) {
-            return fits(nir) && (!atLink || nir.shader.property("name") == log.nir[*atLink].shader.property("name"));
-        });
-        pairing.isCertain = !pairing.compiled || atLink || !lastNir(log, listing.logLine, [&](const PrintedNir& nir) {
-            return fits(nir) && !haveSameCode(nir.shader, log.nir[*pairing.compiled].shader);
-        });
+        pairing.compiled = lastNir(log, listing.logLine, programName, fits);
+        if (!pairing.compiled) return pairing;
+        const NirShader& chosen = log.nir[*pairing.compiled].shader;
+        const auto isRival = [&](const PrintedNir& nir) {
+            const bool isOtherProgram = !isFromSource(chosen) || nir.shader.property("name") != chosen.property("name");
+            return fits(nir) && isOtherProgram && !haveSameCode(nir.shader, chosen);
+        };
+        pairing.isCertain =
+            (!programName.empty() && chosen.property("name") == programName) || !lastNir(log, listing.logLine, isRival);
     }
-    addHandedOver(log, linkedBefore, pairing);
+    addHandedOver(log, programName, pairing);
     return pairing;
 }
 
 NirPairing findPreviousStageNir(const DriverLog& log, const NirPairing& second, std::string_view stage) {
     NirPairing pairing{.isCertain = second.isCertain};
-    const std::optional<size_t> named = second.handedOver ? second.handedOver : second.compiled;
-    if (!named) return pairing;
-    const std::string_view name = log.nir[*named].shader.property("name");
+    const std::string_view name = programNameOf(log, second);
+    if (name.empty()) return pairing;
     pairing.compiled = lastNir(log, UINT32_MAX, [&](const PrintedNir& nir) {
         return !nir.isHandedOver && !nir.isForOneVariant && nir.shader.stage == stage &&
                nir.shader.property("name") == name;
     });
-    addHandedOver(log, std::nullopt, pairing);
+    addHandedOver(log, name, pairing);
     return pairing;
 }
 

@@ -93,8 +93,7 @@ bool NirReader::readProperty(std::string_view text) {
     const std::string name(text.substr(0, colon));
     std::string_view value = trim(text.substr(colon + 1));
     shader_.properties[name] = value;
-    if (name == "shader" && consume(value, "MESA_SHADER_"))
-        for (char c : value) shader_.stage += c >= 'A' && c <= 'Z' ? char(c | 32) : c;
+    if (name == "shader" && consume(value, "MESA_SHADER_")) shader_.stage = lowerCase(value);
     return true;
 }
 

@@ -82,15 +82,6 @@ bool agreesOnVliw(const Instruction& ours, std::string_view printed) {
     return std::ranges::all_of(own, isPrinted) && (!ours.slot || own.size() == theirs.size());
 }
 
-uint32_t groupItems(const NirShader* nir) {
-    if (!nir || nir->stage != "compute") return 0;
-    const std::string_view size = nir->property("workgroup-size");
-    if (contains(size, "variable")) return 512;  // SI_MAX_VARIABLE_THREADS_PER_BLOCK
-    uint32_t items = 1;
-    for (std::string_view side : split(size, ',')) items *= uint32_t(leadingNumber(side).value_or(1));
-    return items;
-}
-
 }  // namespace
 
 void ListingCheck::checkLog(std::string_view text, const std::string& origin) {
@@ -113,7 +104,8 @@ void ListingCheck::checkLog(std::string_view text, const std::string& origin) {
                                     .vgprs = listing.statistic(listing.isVliw ? "gprs" : "VGPRS").value_or(0),
                                     .sgprs = listing.statistic("SGPRS").value_or(0),
                                     .ldsBytes = listing.statistic("LDS").value_or(0),
-                                    .groupItems = groupItems(nir)};
+                                    .groupItems = nir ? nir->groupItems().value_or(0) : 0,
+                                    .ldsLimitsWaves = startsWithAny(listing.title, {"Compute", "Pixel"})};
         const std::string place = fmt::format("{}:{}", origin, listing.logLine + 1);
         checkProgram(listing, disassemble(chip_, listing.words(), allocation.waveSize), allocation, place);
         if (!listing.isVliw) checkOccupancy(listing, nir, allocation, place);
@@ -161,8 +153,6 @@ void ListingCheck::checkOccupancy(const PrintedListing& listing, const NirShader
         const uint32_t waves = findOccupancy(chip, changed).waves;
         if (ours != mesa && std::exchange(ours, waves) != waves) ++explained[cause];
     };
-    if (!listing.title.starts_with("Compute") && !listing.title.starts_with("Pixel")) changed.ldsBytes = 0;
-    explain("waves: Mesa leaves out the LDS of geometry stages");
     if (changed.ldsBytes && changed.groupItems)
         changed.ldsBytes /= (changed.groupItems + changed.waveSize - 1) / changed.waveSize;
     changed.groupItems = 0;
@@ -173,7 +163,7 @@ void ListingCheck::checkOccupancy(const PrintedListing& listing, const NirShader
     changed.waveSize = 64;
     explain("waves: Mesa counts a wave of 32 lanes as one of 64");
     if (nir && nir->stage == "fragment")
-        changed.ldsBytes += 48 * uint32_t(leadingNumber(nir->property("inputs")).value_or(0));
+        changed.ldsBytes += kLdsBytesPerInterpolant * uint32_t(leadingNumber(nir->property("inputs")).value_or(0));
     explain("waves: a pixel shader's interpolants are in Mesa's count but not in the LDS that it prints");
     if (ours != mesa) failures.push_back(fmt::format("{}: {} waves fit, and Mesa says {}", origin, ours, mesa));
 }

@@ -1,0 +1,36 @@
+// Compiles OpenCL C and GLSL for a chip, each in a process of its own.
+#pragma once
+
+#include <filesystem>
+
+#include "inspect/shaders/shader.h"
+
+namespace gpuscope::inspect {
+
+struct CompiledKernels {
+    decode::CodeObject object;
+    std::string llvmIr;
+};
+
+// All three throw the compiler's own messages, with file and line.
+
+// With clang and libclc, for Mesa's conventions.
+CompiledKernels compileWithClang(const decode::Chip& chip, const std::string& path,
+                                 const std::vector<std::string>& options);
+
+// With Mesa's Clover on the virtual chip, and with a line table. `name` is what messages and that table call the
+// source.
+CompiledKernels compileWithClover(const decode::Chip& chip, const std::string& name, std::string_view source,
+                                  const std::string& options, const std::optional<std::filesystem::path>& mesa = {});
+
+struct GlslSource {
+    std::string stage;  // As NIR names it.
+    SourceFile file;
+    uint32_t firstLine = 1;  // Of the text, in its file.
+};
+
+// Links the sources as one program with Mesa on the virtual chip, and draws or dispatches once.
+std::vector<Shader> compileGlsl(const decode::Chip& chip, const std::vector<GlslSource>& sources,
+                                const std::optional<std::filesystem::path>& mesa = {});
+
+}  // namespace gpuscope::inspect
