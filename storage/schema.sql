@@ -80,8 +80,9 @@ CREATE TABLE gpu_mappings (
     gpu INTEGER NOT NULL,
     address INTEGER NOT NULL,   -- 48 bits
     size INTEGER NOT NULL,
-    buffer INTEGER,             -- NULL for a sparse range
+    buffer INTEGER,             -- NULL where a sparse resource has no memory
     offset INTEGER NOT NULL,
+    sparse INTEGER NOT NULL,
     first_submission INTEGER NOT NULL,
     end_submission INTEGER      -- the first that it is gone for
 );

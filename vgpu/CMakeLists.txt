@@ -1,1 +1,2 @@
 add_subdirectory(shim)
+add_subdirectory(probe)

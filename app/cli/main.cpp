@@ -5,15 +5,23 @@ namespace gpuscope::cli {
 
 void declareAnalyze(const Command& root);
 void declareDecode(const Command& root);
+void declareCheck(const Command& root);
+void declareChips(const Command& root);
+void declareDoctor(const Command& root);
 void declarePlugins(const Command& root);
+void declareRun(const Command& root);
 void declareTile(const Command& root);
 
 // In the order that --help lists them.
 static void declareCommands(const Command& root) {
     declareAnalyze(root);
     declareDecode(root);
+    declareRun(root);
+    declareCheck(root);
     declareTile(root);
+    declareChips(root);
     declarePlugins(root);
+    declareDoctor(root);
 }
 
 }  // namespace gpuscope::cli

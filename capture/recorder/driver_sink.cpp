@@ -123,7 +123,7 @@ private:
 
     void handle(Process& process, const drm::Mapped& mapped) {
         addMapping_.run(process.rowOf(mapped.device), mapped.address, mapped.size, process.rowOf(mapped.buffer),
-                        mapped.offset, nextSubmission_);
+                        mapped.offset, mapped.sparse != 0, nextSubmission_);
         process.rows[mapped.mapping] = database().lastInsertedId();
     }
 
@@ -226,7 +226,7 @@ private:
     storage::Statement useBuffer_ =
         database().prepare("UPDATE gpu_buffers SET cpu_mapped = ?, copied = ? WHERE id = ?");
     storage::Statement addMapping_ =
-        database().prepare("INSERT INTO gpu_mappings VALUES (NULL, ?, ?, ?, nullif(?, 0), ?, ?, NULL)");
+        database().prepare("INSERT INTO gpu_mappings VALUES (NULL, ?, ?, ?, nullif(?, 0), ?, ?, ?, NULL)");
     storage::Statement endMapping_ = database().prepare("UPDATE gpu_mappings SET end_submission = ? WHERE id = ?");
     storage::Statement addMemory_ = database().prepare("INSERT OR REPLACE INTO gpu_memory VALUES (?, ?, ?, ?, ?)");
     storage::Statement addSubmission_ =

@@ -40,9 +40,13 @@ public:
         const Buffer& buffer = history_.buffers_[mapping.buffer];
         // In the caller's own spelling of the upper bits.
         const GpuAddress start{(uint64_t(address) & ~kAddressMask) | mapping.address};
-        return BufferMapping{
-            uint64_t(mapping.buffer), start,         mapping.size,
-            mapping.offset,           buffer.inVram, found->listed || buffer.alwaysResident || !mapping.buffer};
+        return BufferMapping{uint64_t(mapping.buffer),
+                             start,
+                             mapping.size,
+                             mapping.offset,
+                             buffer.inVram,
+                             found->listed || buffer.alwaysResident || !mapping.buffer,
+                             mapping.sparse};
     }
 
     std::vector<GpuAddress> listedAddresses() const override {
@@ -124,13 +128,13 @@ MemoryHistory::MemoryHistory(storage::CaptureFile& file, storage::RunId run, boo
         buffers_[buffers.get<int64_t>(0)] = {buffers.get<bool>(1), buffers.get<bool>(2), unwrittenIsZero};
     }
     auto rows = file.database().query(
-        "SELECT gpu, buffer, address, size, offset, first_submission, end_submission FROM gpu_mappings"
+        "SELECT gpu, buffer, address, size, offset, first_submission, end_submission, sparse FROM gpu_mappings"
         " WHERE gpu IN (SELECT id FROM gpus WHERE run = ?)",
         run);
     while (rows.step()) {
         mappings_.push_back({rows.get<int64_t>(0), rows.get<int64_t>(1), rows.get<uint64_t>(2), rows.get<uint64_t>(3),
                              rows.get<uint64_t>(4), rows.get<int64_t>(5),
-                             rows.get<std::optional<int64_t>>(6).value_or(INT64_MAX)});
+                             rows.get<std::optional<int64_t>>(6).value_or(INT64_MAX), rows.get<bool>(7)});
     }
     for (const Mapping& mapping : mappings_) {
         if (mapping.buffer) buffers_[mapping.buffer].mappings.push_back(&mapping);

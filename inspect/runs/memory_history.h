@@ -22,6 +22,7 @@ private:
         int64_t gpu, buffer;
         uint64_t address, size, offset;
         int64_t firstSubmission, endSubmission;
+        bool sparse;
     };
     struct PageVersion {
         int64_t submission;

@@ -7,27 +7,48 @@
 #include "capture/recorder/file_descriptor.h"
 #include "capture/recorder/recorder.h"
 #include "inspect/install_paths.h"
-#include "inspect/runs/chip_environment.h"
 
 namespace gpuscope::inspect {
+namespace {
+
+void preloadHook(capture::Launch& launch, bool withMemory) {
+    launch.prepend("LD_PRELOAD", privateFile("libgpuscope-capture-drm.so"));
+    launch.environment[capture::drm::kMemoryVariable] = withMemory ? "1" : "0";
+}
+
+template <class Record>
+RecordedRun addRun(storage::CaptureFile& file, const decode::Chip& chip, Record record) {
+    const storage::RunId run = file.addRun({.name = std::string(chip.name), .chip = std::string(chip.name)});
+    const capture::ExitStatus status = record(run);
+    if (!status.signal) file.markComplete(run);
+    return {run, status};
+}
+
+}  // namespace
 
 capture::ExitStatus recordDriver(storage::CaptureFile& file, storage::RunId run, capture::Launch launch) {
     const capture::FileDescriptor errorFile(memfd_create("gpuscope-driver-output", MFD_CLOEXEC));
     if (!errorFile) throw std::runtime_error("cannot create a file for the driver's output");
     launch.descriptors[STDERR_FILENO] = errorFile.get();
     printShaders(launch);
-    launch.prepend("LD_PRELOAD", privateFile("libgpuscope-capture-drm.so"));
-    launch.environment[capture::drm::kMemoryVariable] = "1";
+    preloadHook(launch, true);
     const auto sink = capture::makeDriverSink(file, run, errorFile.get());
     return capture::record(file, launch, {sink.get()});
 }
 
 RecordedRun recordOnChip(storage::CaptureFile& file, const decode::Chip& chip, capture::Launch launch) {
     useVirtualChip(launch, chip, Unexecutable::IsSkipped);
-    const storage::RunId run = file.addRun({.name = std::string(chip.name), .chip = std::string(chip.name)});
-    const capture::ExitStatus status = recordDriver(file, run, launch);
-    if (!status.signal) file.markComplete(run);
-    return {run, status};
+    return addRun(file, chip, [&](storage::RunId run) { return recordDriver(file, run, launch); });
+}
+
+RecordedRun recordUsersProgram(storage::CaptureFile& file, const decode::Chip& chip, capture::Launch launch,
+                               Unexecutable unexecutable, bool withMemory) {
+    useVirtualChip(launch, chip, unexecutable);
+    preloadHook(launch, withMemory);
+    return addRun(file, chip, [&](storage::RunId run) {
+        const auto sink = capture::makeDriverSink(file, run);
+        return capture::record(file, launch, {sink.get()}, {.supervise = true});
+    });
 }
 
 }  // namespace gpuscope::inspect

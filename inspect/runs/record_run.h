@@ -3,6 +3,7 @@
 
 #include "capture/recorder/child_process.h"
 #include "decode/chips/chip.h"
+#include "inspect/runs/chip_environment.h"
 #include "storage/capture_file.h"
 
 namespace gpuscope::inspect {
@@ -18,5 +19,9 @@ struct RecordedRun {
 
 // Adds a run of any program on a virtual chip, with its draws skipped, and none of its API calls.
 RecordedRun recordOnChip(storage::CaptureFile& file, const decode::Chip& chip, capture::Launch launch);
+
+// As recordOnChip, for a program in the user's terminal: it keeps its standard error, and gets the user's signals.
+RecordedRun recordUsersProgram(storage::CaptureFile& file, const decode::Chip& chip, capture::Launch launch,
+                               Unexecutable unexecutable, bool withMemory);
 
 }  // namespace gpuscope::inspect

@@ -45,6 +45,7 @@ struct BufferMapping {
     uint64_t offsetInBuffer = 0;
     bool inVram = false;
     bool listed = false;  // The submission named it, or it is resident for all submissions.
+    bool sparse = false;  // It is part of a sparse resource.
 };
 
 // Memory as it was when the driver made a submission. It must not outlive its RunData.

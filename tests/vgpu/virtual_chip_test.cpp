@@ -111,9 +111,7 @@ TEST_P(EveryChip, RunsMesaAndRecordsItsStreams) {
     EXPECT_NE(output[0].text.find(chip.usesAmdgpu() ? "s_endpgm" : "EXPORT_DONE"), std::string::npos);
 }
 
-INSTANTIATE_TEST_SUITE_P(Virtual, EveryChip,
-                         testing::Values("rv770", "juniper", "cayman", "pitcairn", "hawaii", "polaris10", "vega10",
-                                         "navi10", "navi21", "navi31"),
+INSTANTIATE_TEST_SUITE_P(Virtual, EveryChip, testing::ValuesIn(kVirtualChipNames),
                          [](const auto& instance) { return instance.param; });
 
 }  // namespace

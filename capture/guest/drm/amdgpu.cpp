@@ -89,7 +89,12 @@ int Amdgpu::changeAddresses(const Call& call) {
     switch (va.operation) {
     case AMDGPU_VA_OP_UNMAP: unmapAt(va.va_address); break;
     case AMDGPU_VA_OP_CLEAR: unmapRange(va.va_address, va.map_size); break;
-    default: map(va.va_address, va.map_size, va.flags & AMDGPU_VM_PAGE_PRT ? 0 : va.handle, va.offset_in_bo);
+    default: {
+        // Drivers reserve a sparse resource's addresses as PRT, and give its pages memory with REPLACE.
+        const bool isEmpty = va.flags & AMDGPU_VM_PAGE_PRT;
+        map(va.va_address,
+            {va.map_size, isEmpty ? 0 : va.handle, va.offset_in_bo, isEmpty || va.operation == AMDGPU_VA_OP_REPLACE});
+    }
     }
     return 0;
 }

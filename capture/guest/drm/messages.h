@@ -55,7 +55,7 @@ struct BufferUse {
 
 struct Mapped {
     static constexpr Kind kKind = Kind::Mapped;
-    uint64_t device, mapping, address, size, buffer, offset;
+    uint64_t device, mapping, address, size, buffer, offset, sparse;
 };
 
 struct Unmapped {

@@ -75,7 +75,7 @@ int Radeon::changeAddresses(const Call& call) {
     const drm_radeon_gem_va va = result;
     if (const int error = call.forward()) return error;
     if (result.operation != RADEON_VA_RESULT_OK || !buffer(va.handle)) return 0;
-    if (va.operation == RADEON_VA_MAP) map(va.offset, buffer(va.handle)->size(), va.handle, 0);
+    if (va.operation == RADEON_VA_MAP) map(va.offset, {buffer(va.handle)->size(), va.handle});
     if (va.operation == RADEON_VA_UNMAP) unmapAt(va.offset);
     return 0;
 }
@@ -86,7 +86,7 @@ void Radeon::giveAddress(uint32_t handle) {
     // A gap follows each, so that an access past its end does not land in another.
     const uint64_t stride = (size / kAddressAlignment + 2) * kAddressAlignment;
     if (nextAddress_ + stride > kAddressLimit) nextAddress_ = kFirstAddress;
-    map(nextAddress_, size, handle, 0);
+    map(nextAddress_, {size, handle});
     nextAddress_ += stride;
 }
 

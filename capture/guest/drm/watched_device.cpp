@@ -100,11 +100,13 @@ void WatchedDevice::noteMappedByProgram(uint32_t handle) {
     if (WatchedBuffer* mapped = buffer(handle)) mapped->noteMappedByProgram();
 }
 
-void WatchedDevice::insert(uint64_t address, uint64_t size, uint32_t handle, uint64_t offset) {
-    const Mapping& mapping = mappings_[address] = {newNumber(), size, handle, offset};
-    addressesOf_[handle].insert(address);
-    const WatchedBuffer* behind = buffer(handle);
-    send(Mapped{number(), mapping.number, address, size, behind ? behind->number() : 0, offset});
+void WatchedDevice::insert(uint64_t address, Mapping mapping) {
+    mapping.number = newNumber();
+    mappings_[address] = mapping;
+    addressesOf_[mapping.handle].insert(address);
+    const WatchedBuffer* behind = buffer(mapping.handle);
+    send(Mapped{number(), mapping.number, address, mapping.size, behind ? behind->number() : 0, mapping.offset,
+                mapping.sparse});
 }
 
 WatchedDevice::Mappings::iterator WatchedDevice::erase(Mappings::iterator mapping) {
@@ -115,9 +117,9 @@ WatchedDevice::Mappings::iterator WatchedDevice::erase(Mappings::iterator mappin
     return mappings_.erase(mapping);
 }
 
-void WatchedDevice::map(uint64_t address, uint64_t size, uint32_t handle, uint64_t offset) {
-    unmapRange(address, size);
-    insert(address & kAddressMask, size, handle, offset);
+void WatchedDevice::map(uint64_t address, const Mapping& mapping) {
+    unmapRange(address, mapping.size);
+    insert(address & kAddressMask, mapping);
 }
 
 void WatchedDevice::unmapRange(uint64_t address, uint64_t size) {
@@ -128,8 +130,9 @@ void WatchedDevice::unmapRange(uint64_t address, uint64_t size) {
     while (next != mappings_.end() && next->first < end) {
         const auto [start, cut] = *next;
         next = erase(next);
-        if (start < begin) insert(start, begin - start, cut.handle, cut.offset);
-        if (start + cut.size > end) insert(end, start + cut.size - end, cut.handle, cut.offset + (end - start));
+        if (start < begin) insert(start, {begin - start, cut.handle, cut.offset, cut.sparse});
+        if (start + cut.size > end)
+            insert(end, {start + cut.size - end, cut.handle, cut.offset + (end - start), cut.sparse});
     }
 }
 

@@ -54,8 +54,15 @@ protected:
     WatchedBuffer* buffer(uint32_t handle);
     void noteMappedByProgram(uint32_t handle);
 
-    // Each replaces what it overlaps. Handle 0 maps a sparse range with no memory.
-    void map(uint64_t address, uint64_t size, uint32_t handle, uint64_t offset);
+    struct Mapping {
+        uint64_t size;
+        uint32_t handle;  // 0 for a sparse range with no memory.
+        uint64_t offset = 0;
+        bool sparse = false;
+        uint64_t number = 0;
+    };
+    // It replaces what it overlaps.
+    void map(uint64_t address, const Mapping& mapping);
     void unmapRange(uint64_t address, uint64_t size);
     void unmapAt(uint64_t address);
     bool isMapped(uint32_t handle) const { return addressesOf_.contains(handle); }
@@ -67,15 +74,10 @@ protected:
     uint64_t sendSubmit(const Queue& queue, std::span<const uint32_t> handles, bool usesRelocations);
 
 private:
-    struct Mapping {
-        uint64_t number, size;
-        uint32_t handle;
-        uint64_t offset;
-    };
     using Mappings = std::map<uint64_t, Mapping>;
 
     void removeBuffer(uint32_t handle);
-    void insert(uint64_t address, uint64_t size, uint32_t handle, uint64_t offset);
+    void insert(uint64_t address, Mapping mapping);
     Mappings::iterator erase(Mappings::iterator mapping);
 
     int fd_;

@@ -1,0 +1,72 @@
+// `gpuscope run`: a program on a virtual chip itself, with no host driver behind it.
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+#include "app/cli/check.h"
+#include "app/cli/command.h"
+#include "inspect/runs/record_run.h"
+#include "inspect/scratch_folder.h"
+
+namespace gpuscope::cli {
+namespace {
+
+struct Arguments {
+    std::string chip;
+    std::optional<std::string> output;
+    bool check = false;
+    bool skipDraws = false;
+    std::vector<std::string> program;
+};
+
+int run(const Arguments& arguments) {
+    const decode::Chip& chip = decode::virtualChipNamed(arguments.chip);
+    std::optional<inspect::ScratchFolder> scratch;
+    const std::string path = arguments.output ? *arguments.output : scratch.emplace().path("run.gscope");
+    auto file = storage::CaptureFile::create(path);
+    inspect::RecordedRun recorded{};
+    try {
+        const auto unexecutable =
+            arguments.skipDraws ? inspect::Unexecutable::IsSkipped : inspect::Unexecutable::LosesDevice;
+        recorded = inspect::recordUsersProgram(*file, chip, {arguments.program}, unexecutable,
+                                               arguments.check || arguments.output);
+    } catch (const capture::LaunchError&) {
+        file.reset();
+        std::filesystem::remove(path);
+        throw;
+    }
+
+    const inspect::RunData data(*file, recorded.run);
+    if (data.submissions().empty()) {
+        fmt::print(stderr,
+                   "gpuscope: nothing was submitted to the virtual {0}. A program that opens a window draws on the "
+                   "machine's own driver; "
+                   "'gpuscope capture --gpu {0}' replays it on the chip\n",
+                   chip.name);
+    }
+    if (!arguments.check) return recorded.status.asShellStatus();
+    const inspect::CheckReport report = inspect::checkRun(data);
+    printCheckReport(stderr, std::string(chip.name), report);
+    const int status = recorded.status.asShellStatus();
+    return status == 0 && !report.findings.empty() ? kFoundSomething : status;
+}
+
+}  // namespace
+
+void declareRun(const Command& root) {
+    const auto arguments = std::make_shared<Arguments>();
+    const Command command =
+        root.subcommand("run", "Run a program on a virtual chip; a draw or dispatch loses the device");
+    command.option("--gpu", arguments->chip, "The virtual chip").valueName("CHIP").required();
+    command.flag("--check", arguments->check, "Afterwards, report on standard error what would stall or fault the GPU");
+    command.flag("--skip-draws", arguments->skipDraws,
+                 "Pass over draws and dispatches; what the program reads back is then wrong");
+    command.option("-o,--output", arguments->output, "Keep the submissions in a new capture, without API calls")
+        .valueName("FILE");
+    command.option("PROGRAM", arguments->program, "The program and its arguments, after --").required();
+    command.action([arguments] { return run(*arguments); });
+}
+
+}  // namespace gpuscope::cli

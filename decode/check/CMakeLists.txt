@@ -1,0 +1,1 @@
+gpuscope_target(decode_check STATIC USES decode_analysis decode_descriptors decode_packets decode_tiling)

@@ -1,0 +1,1 @@
+gpuscope_target(inspect_check STATIC USES decode_check decode_dumps inspect_hardware inspect_runs)
