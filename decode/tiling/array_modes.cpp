@@ -92,7 +92,7 @@ Equation crossedBits(unsigned count, Axis rising, unsigned risingFirst, Axis fal
     return bits;
 }
 
-Equation pipeBits(const Chip& chip, const TileParameters& tile) {
+Equation pipeEquation(const Chip& chip, const TileParameters& tile) {
     if (chip.generation <= Generation::R700) return crossedBits(floorLog2(tile.pipes), Axis::Y, 3, Axis::X, 3);
     if (chip.generation >= Generation::Gfx6) return parseEquation(pipeConfigOf(tile.pipeConfig).bits);
     if (tile.pipes == 1) return {};
@@ -146,7 +146,7 @@ uint64_t applyMacroTile(Level& level, const Chip& chip, const TileParameters& ti
     const unsigned banks = floorLog2(tile.banks);
     const unsigned bankWidth = floorLog2(tile.bankWidth);
     const unsigned bankHeight = floorLog2(tile.bankHeight);
-    Equation channel = pipeBits(chip, tile);
+    Equation channel = pipeEquation(chip, tile);
     Equation bank;
     if (r600) {
         level.block = {kMicroTileSide * tile.banks, kMicroTileSide * tile.pipes, 1};
@@ -223,6 +223,9 @@ uint32_t groupBytes(const Chip& chip) {
 TileParameters lookUpTileIndex(const Chip& chip, const Surface& surface) {
     if (*surface.tileIndex >= chip.addressing.tileModes.size())
         throw std::runtime_error(fmt::format("the tile index is {}; the last is 31", *surface.tileIndex));
+    if (chip.addressing.tileModes[0] == 0)
+        throw std::runtime_error(fmt::format(
+            "the tile mode table of {} is not known; give array_mode, pipe_config and the bank figures", chip.name));
     const uint32_t word = chip.addressing.tileModes[*surface.tileIndex];
     TileParameters tile{.arrayMode = ArrayMode(field(word, 2, 4)),
                         .microMode = MicroMode(field(word, 0, 2)),

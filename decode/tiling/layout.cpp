@@ -222,7 +222,13 @@ Equation elementOrder(uint32_t bytesPerElement, std::string_view order) {
 Layout layoutOf(const Chip& chip, const Surface& surface) {
     validate(surface);
     if (!chip.addressing.known)
-        throw std::runtime_error(fmt::format("the memory configuration of {} is not known", chip.name));
+        throw std::runtime_error(
+            fmt::format("the memory configuration of {} is not known; give its {}", chip.name,
+                        chip.generation >= Generation::Gfx6 ? "gb_addr_config" : "num_pipes and num_banks"));
+    if (chip.generation >= Generation::Gfx6 &&
+        BitRange{chip.generation >= Generation::Gfx9 ? 3U : 4U, 3}.of(chip.addressing.gbAddrConfig) > 1)
+        throw std::runtime_error(
+            fmt::format("GB_ADDR_CONFIG {:#x} has a pipe interleave above 512 bytes", chip.addressing.gbAddrConfig));
     if (surface.plane != Plane::Whole && chip.generation > Generation::R700)
         throw std::runtime_error("only R600 and R700 keep depth and stencil in one surface");
     return withRoomForEveryLevel(chip.generation >= Generation::Gfx9 ? swizzleModeLayout(chip, surface)

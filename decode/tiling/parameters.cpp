@@ -15,6 +15,7 @@ namespace {
 
 constexpr ParameterKey kKeys[] = {
     {"device", "The chip"},
+    {"gb_addr_config", "From GFX6 on: the board's GB_ADDR_CONFIG, for a chip that is not one of the virtual ones"},
     {"mode", "The tiling by name: 2D_TILED_THIN1, 64KB_R_X, linear, or a plugin's name or DRM format modifier"},
     {"type", "2d (the default), 2d_array, cube or 3d"},
     {"bpe", "Bytes in an element: a pixel, or a block of a compressed format (default 4)"},
@@ -90,6 +91,18 @@ public:
 private:
     const Parameters& parameters_;
 };
+
+// Makes known the memory of a board that has no row of its own.
+void readAddressing(const Reader& read, Chip& chip) {
+    Addressing& addressing = chip.addressing;
+    if (chip.generation >= Generation::Gfx6) {
+        if (!read.number("gb_addr_config", addressing.gbAddrConfig)) return;
+        if (!addressing.known) addressing.tileModes = {};
+        addressing.known = true;
+    } else if (!addressing.known && read.text("num_pipes") && read.text("num_banks")) {
+        addressing = {.known = true, .groupBytes = 256, .rowBytes = 2048, .sampleSplitBytes = 2048};
+    }
+}
 
 void readShape(const Reader& read, Surface& surface) {
     if (read.text("type")) {
@@ -194,6 +207,7 @@ TiledSurface applyParameters(const Parameters& parameters, TiledSurface base, co
     if (!described && (!read.text("width") || !read.text("height")))
         throw std::runtime_error("the surface needs a width and a height");
     if (const std::string* device = read.text("device")) base.chip = chipNamed(*device);
+    if (base.chip) readAddressing(read, *base.chip);
     readShape(read, base.surface);
     bool hasMode = readTiling(read, base.surface) || described;
 
@@ -237,6 +251,9 @@ std::vector<std::pair<std::string_view, std::string>> parametersOf(const TiledSu
     };
     const Surface& surface = described.surface;
     if (!described.tiling) add("device", described.chip->name);
+    if (const Chip* chip = described.tiling ? nullptr : &*described.chip;
+        chip && chip->addressing.gbAddrConfig != chipNamed(chip->name).addressing.gbAddrConfig)
+        add("gb_addr_config", fmt::format("{:#x}", chip->addressing.gbAddrConfig));
     add("mode", described.layout().levels[0].mode);
     if (surface.type != SurfaceType::Flat) add("type", surface.type == SurfaceType::Cube ? "cube" : "3d");
     add("bpe", surface.bytesPerElement);

@@ -6,8 +6,8 @@
 //  - In a small block some pipe bit finds no anchor. It is starved, and takes a spare bit instead.
 //  - The remaining spare bits fill the column and bank bits. Slice bits go to pipe bits that are not starved.
 //
-// AMD publishes only tables of the outcome. These rules were fitted to what its address library computes, for the
-// three pipe configurations below.
+// AMD publishes only tables of the outcome. These rules were fitted to what its address library computes: for one
+// sample with each pipe configuration that ruleOf accepts, and for more with those of Navi 10, 21 and 31.
 #include "decode/tiling/pipe_aligned.h"
 
 #include <fmt/core.h>
@@ -25,16 +25,28 @@ using Order = SwizzleMode::Order;
 struct PipeRule {
     Generation generation;
     unsigned pipeBits;
-    unsigned packerBits;
-    // From GFX10.3 on there is one more than there are pipe bits, and it becomes the block's top bit.
-    std::string_view bits;
+    // With packers there may be one more than there are pipe bits, and it becomes the block's top bit.
+    Equation bits;
+    bool knowsSamples;
 };
 
-constexpr PipeRule kPipeRules[] = {
-    {Generation::Gfx10, 4, 0, "x3^y3 x4^y4 x6^y5 x5^y6"},
-    {Generation::Gfx10_3, 4, 4, "x8^y4^y8 x4^y4 x7^y5 x5^y7 x6^y6"},
-    {Generation::Gfx11, 5, 5, "x9^y4^y9 x4^y4 x8^y5 x5^y8 x7^y6 x6^y7"},
-};
+std::optional<PipeRule> ruleOf(const Chip& chip) {
+    const unsigned pipes = pipeBits(chip);
+    const unsigned packers = std::max(packerBits(chip), 1U);
+    if (chip.generation == Generation::Gfx10) {
+        if (pipes != 3 && pipes != 4) return std::nullopt;
+        return PipeRule{chip.generation, pipes,
+                        parseEquation(pipes == 3 ? "x3^y3 x4^y4 x5^y5" : "x3^y3 x4^y4 x6^y5 x5^y6"), pipes == 4};
+    }
+    if (pipes - packers > 1 || pipes > 5) return std::nullopt;
+    // Rising bits of one axis meet falling bits of the other.
+    Equation bits{termY(4) ^ termX(packers + 4) ^ termY(packers + 4), termX(4) ^ termY(4)};
+    for (unsigned i = 0; i + 1 < packers; ++i)
+        bits.push_back(i % 2 ? termX(5 + i / 2) ^ termY(packers + 3 - i / 2)
+                             : termY(5 + i / 2) ^ termX(packers + 3 - i / 2));
+    return PipeRule{chip.generation, pipes, bits,
+                    pipes == packers && pipes == (chip.generation == Generation::Gfx11 ? 5 : 4)};
+}
 
 // The order in which a volume's block gives out its spare bits, for elements of 1, 2, 4, 8 and 16 bytes.
 constexpr std::array<std::string_view, 5> kGfx10VolumeSpares = {
@@ -42,29 +54,18 @@ constexpr std::array<std::string_view, 5> kGfx10VolumeSpares = {
 constexpr std::array<std::string_view, 5> kVolumeSpares = {"y2 y3 z3 x3 z4", "y2 z3 y3 x2 z4 x3", "y2 z2 y3 x2 z3 x3",
                                                            "z3 y1 z2 y2 x2 y3 x3", "z3 y1 x1 z2 y2 x2 y3 x3"};
 
-// The two free bank bits of a 256 KB block follow no simpler rule than its shape. A spare bit that is left after the
-// columns joins the second.
-struct LargeBlock {
-    uint32_t width;
-    uint32_t height;
+// Where samples leave a 256 KB block few pixels, its two free bank bits follow no simpler rule than its shape. A spare
+// bit that is left after the columns joins the second.
+struct CrowdedBlock {
+    uint32_t pixels;
     std::string_view banks;
     bool columnsFromTop = false;
 };
 
-constexpr LargeBlock kLargeBlocks[] = {
-    {512, 512, "x8^y9 x9^y8"},
-    {512, 256, "x8^y8 x9^y7"},
-    {256, 512, "x9^y7 x8^y8"},
-    {256, 256, "x7^y8 x8^y7"},
-    {256, 128, "x8^y3 x7^y7"},
-    {128, 256, "x8^y3 x7^y7"},
-    {128, 128, "x7^y3 x3^y7"},
-    {128, 64, "x8^y3 x7^y7"},
-    {64, 128, "x8^y3 x7^y7"},
-    {64, 64, "x2^x8^y7 x7^y2^y8"},
-    {32, 64, "x8^y3^y8 x2^x9^y7", true},
-};
+constexpr CrowdedBlock kCrowdedBlocks[] = {
+    {128 * 64, "x8^y3 x7^y7"}, {64 * 64, "x2^x8^y7 x7^y2^y8"}, {32 * 64, "x8^y3^y8 x2^x9^y7", true}};
 
+constexpr size_t kColumnBits = 2;
 constexpr Terms kPixelTile = coordinateTerms(Axis::X, 7) | coordinateTerms(Axis::Y, 7);
 
 Terms termsInside(const Extent& block) {
@@ -105,7 +106,7 @@ public:
           size_(floorLog2(level.bytesPerElement)),
           sampleBits_(floorLog2(level.samples)),
           samplesFirst_(mode.order == Order::Z || rule.generation == Generation::Gfx11),
-          pipes_(parseEquation(rule.bits)),
+          pipes_(rule.bits),
           anchors_(anchorsOf(pipes_, termsInside(level.block))),
           low_(micro.begin(), micro.end()) {
         for (unsigned s = 0; s < sampleBits_; ++s) {
@@ -126,9 +127,10 @@ public:
         if (level_.block.depth > 1) {
             fillVolume();
         } else {
-            if (rule_.generation == Generation::Gfx10) fillGfx10();
-            if (rule_.generation == Generation::Gfx10_3) fillGfx10Point3();
-            if (rule_.generation == Generation::Gfx11) fillGfx11();
+            if (rule_.generation == Generation::Gfx10)
+                rule_.pipeBits == 3 ? fillGfx10EightPipes() : fillGfx10();
+            else
+                sampleBits_&& rule_.generation == Generation::Gfx11 ? fillGfx11Samples() : fillWithPackers();
             addSlices();
         }
         Equation bits = low_;
@@ -180,25 +182,47 @@ private:
         for (const Terms bit : extra_) high_.push_back(bit ^ termY(above++));
     }
 
-    void fillGfx10Point3() {
+    // Each pipe bit leaves one of its two terms spare: whichever axis has its turn first.
+    void fillGfx10EightPipes() {
+        std::ranges::replace(low_, termY(3), termY(4));
+        Terms taken = allTerms(low_);
+        for (unsigned position = kMicroBlockBits + rule_.pipeBits; position < mode_.blockBits; ++position) {
+            for (const Terms pipe : pipes_) taken |= pipe & taken ? pipe : 0;
+            const Terms free = axisTerms(position % 2 ? Axis::X : Axis::Y) & ~taken;
+            taken |= high_.emplace_back(free & -free);
+        }
+    }
+
+    // The lowest spare bits are columns. From the top down, each of the others is joined by the next bit above the
+    // block on the other axis.
+    void fillColumnsAndBanks() {
+        high_ = ascending(spare());
+        // An even number of bank bits go in pairs: y3 first, then x before y.
+        const auto rank = [](Terms bit) { return bit == termY(3) ? 0 : 1 + int(axisOf(bit)); };
+        for (size_t i = kColumnBits; high_.size() % 2 == 0 && i < high_.size(); i += 2)
+            if (rank(high_[i + 1]) < rank(high_[i])) std::swap(high_[i], high_[i + 1]);
+        unsigned x = std::max(floorLog2(level_.block.width), 6U);
+        unsigned y = floorLog2(level_.block.height);
+        for (size_t i = high_.size(); i-- > kColumnBits;)
+            high_[i] ^= axisOf(high_[i]) == Axis::X ? termY(y++) : termX(x++);
+    }
+
+    void fillWithPackers() {
         feedExtra();
         Equation ofPixelTile = reversed(ascending(spare() & kPixelTile));
         feed(ofPixelTile);
+        if (extra_.empty()) return fillColumnsAndBanks();
         high_ = ascending(spare());
-        // What is put in the bank bit is joined by bits above the block, x and y in turn; x6^y6 is a pipe bit already.
+        // The extra bits are joined by bits above the block, x and y in turn; x6^y6 is a pipe bit already.
         unsigned x = std::max(floorLog2(level_.block.width), 6U);
         unsigned y = std::max(floorLog2(level_.block.height), x == 6 ? 7U : 6U);
-        if (extra_.empty()) {
-            high_.back() ^= axisOf(high_.back()) == Axis::X ? termY(y) : termX(x);
-            return;
-        }
         bool onX = true;
         const auto nextAbove = [&] { return std::exchange(onX, !onX) ? termX(x++) : termY(y++); };
         for (const Terms bit : extra_) high_.push_back(bit ^ nextAbove());
         high_.back() ^= nextAbove();
     }
 
-    void fillGfx11() {
+    void fillGfx11Samples() {
         extra_.clear();
         Equation food = ascending(spare() & kPixelTile);
         if (size_ <= 2) {
@@ -214,21 +238,17 @@ private:
         }
         food = reversed(food);
         feed(food);
-        if (mode_.blockBits == 16) {
-            high_ = ascending(spare());
-            return;
-        }
-        const LargeBlock& shape = *std::ranges::find_if(kLargeBlocks, [&](const LargeBlock& row) {
-            return row.width == level_.block.width && row.height == level_.block.height;
-        });
-        Equation banks = parseEquation(shape.banks);
+        const auto* shape =
+            std::ranges::find(kCrowdedBlocks, level_.block.width * level_.block.height, &CrowdedBlock::pixels);
+        if (mode_.blockBits == 16 || shape == std::end(kCrowdedBlocks)) return fillColumnsAndBanks();
+        Equation banks = parseEquation(shape->banks);
         high_ = ascending(spare() & ~allTerms(banks));
-        if (high_.size() > 2) {
+        if (high_.size() > kColumnBits) {
             const auto leftOver = std::ranges::find(high_, Axis::Y, axisOf);
             banks[1] ^= *leftOver;
             high_.erase(leftOver);
         }
-        if (shape.columnsFromTop) high_ = reversed(high_);
+        if (shape->columnsFromTop) high_ = reversed(high_);
         high_.insert(high_.end(), banks.begin(), banks.end());
     }
 
@@ -238,8 +258,7 @@ private:
         const bool packers = rule_.generation != Generation::Gfx10;
         const bool likeDepth = packers && samplesFirst_ && size_ <= 2;
         const unsigned area = 14 - (likeDepth ? 3 : sampleBits_);
-        const Equation common =
-            anchorsOf(parseEquation(rule_.bits), termsInside({1U << area / 2, 1U << (area + 1) / 2, 1}));
+        const Equation common = anchorsOf(rule_.bits, termsInside({1U << area / 2, 1U << (area + 1) / 2, 1}));
         unsigned slice = 0;
         for (const bool inCommon : {true, false}) {
             if (likeDepth && !inCommon) break;
@@ -267,12 +286,14 @@ private:
 
 Equation pipeAlignedEquation(const Chip& chip, const SwizzleMode& mode, const Level& level,
                              std::span<const Terms> micro) {
-    const unsigned packerBits = BitRange{8, 3}.of(chip.addressing.gbAddrConfig);
-    const auto* rule = std::ranges::find(kPipeRules, chip.generation, &PipeRule::generation);
-    if (level.pipe.first != kMicroBlockBits || level.pipe.count != rule->pipeBits ||
-        (rule->packerBits && packerBits != rule->packerBits))
-        throw std::runtime_error(fmt::format("{} is not known for GB_ADDR_CONFIG {:#x} on {}", level.mode,
-                                             chip.addressing.gbAddrConfig, generationName(chip.generation)));
+    const std::optional<PipeRule> rule = ruleOf(chip);
+    const bool known = rule && level.pipe.first == kMicroBlockBits && (level.samples == 1 || rule->knowsSamples) &&
+                       (mode.blockBits == 16 || rule->bits.size() == 6) &&
+                       (level.block.depth == 1 || rule->bits.size() > (chip.generation == Generation::Gfx10 ? 3U : 2U));
+    if (!known)
+        throw std::runtime_error(fmt::format("{} is not known for this kind of surface with GB_ADDR_CONFIG {:#x} on {}",
+                                             level.mode, chip.addressing.gbAddrConfig,
+                                             generationName(chip.generation)));
     if (mode.order == Order::Z && level.bytesPerElement > (level.samples > 1 ? 4U : 8U))
         throw std::runtime_error(fmt::format("{} is for depth and stencil, not for {} sample{} of {} bytes", level.mode,
                                              level.samples, level.samples > 1 ? "s" : "", level.bytesPerElement));

@@ -94,17 +94,21 @@ void fold(Equation& bits, const Equation& order, BitRange range, bool thick) {
     for (unsigned i = 0; i < range.count * partners; ++i) bits[range.first + i / partners] ^= order[top - i];
 }
 
-Equation foldedEquation(Equation order, const Level& level, const SwizzleMode& mode, BitRange foldedBank) {
+Equation foldedEquation(const Chip& chip, Equation order, const Level& level, const SwizzleMode& mode) {
     const bool thick = level.block.depth > 1;
     addSamples(order, level, mode);
     if (mode.fold == Fold::InBlock) std::fill(order.begin() + mode.blockBits, order.end(), 0);
     Equation bits(order.begin(), order.begin() + mode.blockBits);
     if (mode.fold == Fold::None) return bits;
-    unsigned slice = 0;
-    for (const BitRange range : {level.pipe, foldedBank}) {
+    // Slices go in too, the lowest onto the highest bit; but not onto a pipe bit that two pipes of one packer differ
+    // in.
+    const bool sharesPackers = chip.generation >= Generation::Gfx10_3 && pipeBits(chip) > packerBits(chip);
+    unsigned slice = sharesPackers ? pipeBits(chip) - level.pipe.count : 0;
+    for (const BitRange range : {level.pipe, chip.generation == Generation::Gfx9 ? level.bank : BitRange{}}) {
         fold(bits, order, range, thick);
         if (mode.fold == Fold::Whole && !thick && level.samples == 1)
-            for (unsigned i = range.count; i-- > 0;) bits[range.first + i] ^= term(Axis::Z, slice++);
+            for (unsigned i = range.count; i-- > unsigned{sharesPackers};)
+                bits[range.first + i] ^= term(Axis::Z, slice++);
     }
     return bits;
 }
@@ -118,12 +122,12 @@ void setChannelBits(Level& level, const Chip& chip, unsigned blockBits) {
     };
     const unsigned interleave = kMicroBlockBits + field(3, 3);
     if (chip.generation == Generation::Gfx9) {
-        level.pipe = clipped(interleave, field(0, 3) + field(19, 2));  // Of all shader engines.
+        level.pipe = clipped(interleave, pipeBits(chip) + field(19, 2));  // Of all shader engines.
         level.bank = clipped(interleave + level.pipe.count, field(12, 3));
     } else {
         constexpr unsigned kColumnBits = 2;
-        level.pipe = clipped(interleave, field(0, 3));
-        level.bank = clipped(interleave + field(0, 3) + kColumnBits, 4);
+        level.pipe = clipped(interleave, pipeBits(chip));
+        level.bank = clipped(interleave + pipeBits(chip) + kColumnBits, 4);
     }
 }
 
@@ -171,6 +175,10 @@ uint32_t applySwizzleMode(Level& level, const Chip& chip, const Surface& surface
                                              level.mode, chip.name, volume ? "volume" : "2D surface",
                                              level.bytesPerElement, level.samples, level.samples > 1 ? "s" : ""));
 
+    if (!gfx9 && pipeBits(chip) < 2)
+        throw std::runtime_error(fmt::format("GB_ADDR_CONFIG {:#x} has fewer than four pipes, which no {} chip has",
+                                             chip.addressing.gbAddrConfig, generationName(chip.generation)));
+
     const bool thick = micro.find('z') != micro.npos;
     const Equation order = grown(elementOrder(level.bytesPerElement, micro), thick);
     level.microTile = extentOf(std::span(order).first(kMicroBlockBits));
@@ -185,7 +193,7 @@ uint32_t applySwizzleMode(Level& level, const Chip& chip, const Surface& surface
 
     setChannelBits(level, chip, mode.blockBits);
     level.equation = pipeAligned ? pipeAlignedEquation(chip, mode, level, std::span(order).first(kMicroBlockBits))
-                                 : foldedEquation(order, level, mode, gfx9 ? level.bank : BitRange{});
+                                 : foldedEquation(chip, order, level, mode);
     if (sampleBits) level.microTile = extentOf(std::span(level.equation).first(kMicroBlockBits));
     if (mode.fold == Fold::None) return 0;
     const uint32_t mask = ((1U << level.pipe.count) - 1) << level.pipe.first | ((1U << level.bank.count) - 1)

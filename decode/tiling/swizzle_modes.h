@@ -20,6 +20,10 @@ struct SwizzleMode {
     Fold fold = Fold::None;
 };
 
+// NUM_PIPES and NUM_PKRS of GB_ADDR_CONFIG. There are packers from GFX10.3 on.
+inline unsigned pipeBits(const Chip& chip) { return BitRange{0, 3}.of(chip.addressing.gbAddrConfig); }
+inline unsigned packerBits(const Chip& chip) { return BitRange{8, 3}.of(chip.addressing.gbAddrConfig); }
+
 // The values of SW_MODE that the generation has.
 std::vector<uint32_t> swizzleModesOf(Generation generation);
 // Throws for a value of SW_MODE that the generation does not have.

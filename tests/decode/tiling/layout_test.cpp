@@ -141,6 +141,25 @@ TEST(Layout, TheSwizzleIsSplitFromAMacroTiledBaseOnly) {
     EXPECT_EQ(splitBaseSwizzle(chipNamed("polaris10"), micro, GpuAddress{0x123800}), GpuAddress{0x123800});
 }
 
+// The equations are those that AMD's address library gives for these registers.
+TEST(Layout, OtherBoardsFollowFromTheirAddressConfiguration) {
+    const std::array<const char*, 5> cases[] = {
+        {"navi14", "0x43", "64KB_R_X", "8", "- - - x0 y0 x1 x2 y1 x3^y3^z2 x4^y4^z1 x5^y5^z0 x3 y2 x4 y5 x6"},
+        {"navi22", "0x344", "64KB_R_X", "2",
+         "- x0 x1 x2 y0 y1 y2 x3 x7^y4^y7 x4^y4^z2 x6^y5^z1 x5^y6^z0 y3 x6 x7^y7 x8^y6"},
+        {"navi22", "0x344", "4KB_D_X", "4", "- - x0 x1 y0 y1 x2 y2 x6^y3 x3^y6^z2 x5^y4^z1 x4^y5^z0"},
+        {"navi24", "0x242", "64KB_Z_X", "4",
+         "- - x0 y0 x1 y1 x2 y2 x6^y4^y6 x4^y4^z1 x3 y3 x5^y8 x6^y7 x7^y6 x5^y5^z0"},
+        {"vangogh", "0x142", "64KB_R_X", "16", "- - - - x0 y0 x1 y1 x5^y4^y5 x4^y4^z0 x2 y2 x7^y3 x3^y7 x5^y6 x6^y5"},
+    };
+    for (const auto& [device, config, mode, bytes, equation] : cases) {
+        const Parameters parameters{{"device", device}, {"gb_addr_config", config},
+                                    {"mode", mode},     {"bpe", bytes},
+                                    {"width", "9"},     {"height", "9"}};
+        EXPECT_EQ(formatEquation(applyParameters(parameters).layout().levels[0].equation), equation) << device;
+    }
+}
+
 TEST(Layout, RefusalsNameTheCause) {
     const std::pair<Parameters, const char*> cases[] = {
         {{{"device", "navi21"}, {"swizzle_mode", "4"}}, "has no swizzle mode 4"},
