@@ -203,12 +203,20 @@ std::vector<LiveValue> liveValuesAt(const Program& program, const LiveRegisters&
                                     uint32_t instruction) {
     if (instruction >= program.instructions.size()) return {};
     while (program.instructions[instruction].bundledWithNext) ++instruction;
+    const LiveFile& liveFile = file == OperandKind::Vector ? live.vector : live.scalar;
     std::vector<uint32_t> writers(kVectorRegisterCount, kNoInstruction);
-    for (uint32_t i = 0; i <= instruction; ++i)
-        for (const Operand& operand : program.instructions[i].operands)
-            if (operand.kind == file && operand.written) std::fill_n(&writers[operand.index], operand.count, i);
+    for (uint32_t i = 0; i < program.instructions.size(); ++i) {
+        for (const Operand& operand : program.instructions[i].operands) {
+            for (unsigned k = operand.index;
+                 operand.kind == file && operand.written && k < operand.index + operand.count; ++k) {
+                const bool isInput =
+                    k < liveFile.ranges.size() && !liveFile.ranges[k].empty() && liveFile.ranges[k][0].first == 0;
+                if (i <= instruction || (writers[k] == kNoInstruction && !isInput)) writers[k] = i;
+            }
+        }
+    }
     std::map<uint32_t, LiveValue> byAge;
-    for (uint16_t index : (file == OperandKind::Vector ? live.vector : live.scalar).liveAt(instruction)) {
+    for (uint16_t index : liveFile.liveAt(instruction)) {
         LiveValue& value = byAge[writers[index] + 1];
         value.writer = writers[index];
         value.registers.push_back(index);

@@ -39,7 +39,8 @@ LiveRegisters findLiveRegisters(const Program& program);
 
 // Registers that are live at one instruction and got their values together.
 struct LiveValue {
-    uint32_t writer = kNoInstruction;  // The nearest above it in the listing; none for the shader's inputs.
+    // The nearest above it in the listing, or for a value that a loop carries, below. None for the shader's inputs.
+    uint32_t writer = kNoInstruction;
     std::vector<uint16_t> registers;
 };
 

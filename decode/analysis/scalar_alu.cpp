@@ -71,7 +71,7 @@ std::optional<uint64_t> plainResult(std::string_view stem, const Inputs& in) {
 std::optional<ScalarResult> arithmetic(std::string_view stem, const Inputs& in) {
     if (stem == "min" || stem == "max") {
         const bool first = stem == "min" ? in.less() : !in.less() && in.a != in.b;
-        return ScalarResult{first ? in.a : in.b, first};
+        return ScalarResult{uint32_t(first ? in.a : in.b), first};
     }
     uint64_t sum = 0;
     if (isAnyOf(stem, {"add", "addk", "addc"})) {

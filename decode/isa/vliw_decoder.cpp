@@ -169,6 +169,8 @@ VliwExtent measureVliw(Generation generation, std::span<const uint32_t> words) {
         extent.complete = (ends && furthestTarget <= at) || at + 2 >= firstClause;
         at += 2;
     }
+    // LLVM adds a second end after a store that ends the program.
+    if (at + 2 <= std::min(firstClause, words.size()) && firstClause != SIZE_MAX && words[at + 1] != 0) at += 2;
     extent.words = std::max(extent.words, at);
     extent.complete &= extent.words <= words.size();
     return extent;

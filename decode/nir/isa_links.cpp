@@ -1,6 +1,7 @@
 #include "decode/nir/isa_links.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "decode/text.h"
@@ -58,6 +59,13 @@ public:
     }
 
     void addInstruction(uint32_t index) {
+        classify(index);
+        for (const Operand& operand : program_.instructions[index].operands)
+            if (operand.kind == OperandKind::Scalar && operand.written)
+                std::fill_n(&writers_[operand.index], operand.count, index);
+    }
+
+    void classify(uint32_t index) {
         const Instruction& instruction = program_.instructions[index];
         const Opcode& opcode = *instruction.opcode;
         const auto add = [&](std::string_view what, std::vector<int64_t> slots = {}) {
@@ -85,6 +93,7 @@ public:
 
     std::vector<IsaLink> link() {
         addOutputs();
+        if (!program_.isVliw()) nameBuffers(sides_[kConstant]);
         std::vector<IsaLink> links;
         for (const auto& [what, sides] : sides_) linkKind(what, sides, links);
         std::ranges::stable_sort(links, {}, &IsaLink::nirLines);
@@ -99,12 +108,12 @@ private:
         return leadingNumber(after(line.text, name)).value_or(0);
     }
 
-    // GCN code shows no buffer's number, so there only the word counts.
+    // The buffer's number, and the word in it.
     std::vector<int64_t> wordsOfUniform(const NirLine& line) const {
         const std::vector<uint32_t> sources = line.sources();
         if (sources.size() < 2 || !nir_.values[sources[1]].constant) return {};
         const auto offset = int64_t(uint32_t(*nir_.values[sources[1]].constant));
-        const auto buffer = int64_t(uint16_t(program_.isVliw() ? nir_.values[sources[0]].constant.value_or(0) : 0));
+        const auto buffer = int64_t(uint16_t(nir_.values[sources[0]].constant.value_or(0)));
         const int64_t first = line.opcode.ends_with("vec4")
                                   ? (offset + field(line, "base=")) * 4 + field(line, "component=")
                                   : offset / 4;
@@ -112,11 +121,30 @@ private:
         return run(buffer << 32 | first, result.components * (result.bitSize == 64 ? 2 : 1));
     }
 
+    // In place of a buffer's number, which GCN code does not show, the instruction that set the descriptor.
     std::vector<int64_t> wordsOfScalarLoad(const Instruction& instruction) const {
         const Operand& offset = instruction.operands[2];
         if (offset.isRegister()) return {};
-        return run(program_.generation < Generation::Gfx8 ? offset.value : offset.value / 4,
-                   instruction.operands[0].count);
+        const int64_t word = program_.generation < Generation::Gfx8 ? offset.value : offset.value / 4;
+        return run(int64_t{writers_[instruction.operands[1].index]} << 32 | word, instruction.operands[0].count);
+    }
+
+    // Each descriptor is taken to be the buffer of which the NIR loads the most of the same words.
+    void nameBuffers(Sides& constants) const {
+        std::map<uint32_t, std::set<int64_t>> buffersOfWord;
+        for (const Item& item : constants.nir)
+            for (int64_t slot : item.slots) buffersOfWord[uint32_t(slot)].insert(slot >> 32);
+        std::map<int64_t, std::map<int64_t, int>> votes;
+        for (const Item& item : constants.isa)
+            for (int64_t slot : item.slots)
+                for (int64_t buffer : buffersOfWord[uint32_t(slot)]) ++votes[slot >> 32][buffer];
+        for (Item& item : constants.isa) {
+            for (int64_t& slot : item.slots) {
+                const std::map<int64_t, int>& tally = votes[slot >> 32];
+                const auto best = std::ranges::max_element(tally, {}, [](const auto& entry) { return entry.second; });
+                if (best != tally.end()) slot = best->first << 32 | uint32_t(slot);
+            }
+        }
     }
 
     static int64_t exportTarget(const Instruction& instruction) {
@@ -178,6 +206,7 @@ private:
     const Program& program_;
     std::map<std::string_view, Sides> sides_;
     std::vector<uint32_t> outputs_;
+    std::array<uint32_t, sgpr::kCount> writers_{};  // The latest instruction to write each SGPR.
 };
 
 }  // namespace

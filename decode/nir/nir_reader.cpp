@@ -89,7 +89,7 @@ Kind NirReader::classify(std::string_view text, NirLine& line) {
 
 bool NirReader::readProperty(std::string_view text) {
     const size_t colon = text.find(':');
-    if (colon == text.npos || !shader_.variables.empty()) return false;
+    if (colon == text.npos || !shader_.variables.empty() || !shader_.values.empty()) return false;
     const std::string name(text.substr(0, colon));
     std::string_view value = trim(text.substr(colon + 1));
     shader_.properties[name] = value;

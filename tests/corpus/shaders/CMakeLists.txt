@@ -3,10 +3,8 @@ if(NOT GPUSCOPE_LLVM)
 endif()
 
 gpuscope_target(shader_checks STATIC SOURCES listing_check.cpp tools.cpp
-                USES decode_analysis decode_nir inspect_runs test_support)
-set_source_files_properties(tools.cpp PROPERTIES COMPILE_DEFINITIONS
-  "GPUSCOPE_LLVM_MC=\"${GPUSCOPE_LLVM_TOOLS}/llvm-mc\";GPUSCOPE_PIGLIT=\"/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/piglit\"")
-add_dependencies(shader_checks gpuscope-vgpu)
+                USES inspect_shaders test_support)
+set_source_files_properties(tools.cpp PROPERTIES COMPILE_DEFINITIONS GPUSCOPE_LLVM_MC="${GPUSCOPE_LLVM_TOOLS}/llvm-mc")
 
 gpuscope_target(shader_corpus EXECUTABLE SOURCES shader_corpus.cpp USES shader_checks)
 set_target_properties(shader_corpus PROPERTIES EXCLUDE_FROM_ALL ON)

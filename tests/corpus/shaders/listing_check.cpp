@@ -108,7 +108,7 @@ void ListingCheck::checkLog(std::string_view text, const std::string& origin) {
                                     .ldsLimitsWaves = startsWithAny(listing.title, {"Compute", "Pixel"})};
         const std::string place = fmt::format("{}:{}", origin, listing.logLine + 1);
         checkProgram(listing, disassemble(chip_, listing.words(), allocation.waveSize), allocation, place);
-        if (!listing.isVliw) checkOccupancy(listing, nir, allocation, place);
+        if (listing.statistic("Max Waves")) checkOccupancy(listing, nir, allocation, place);
     }
 }
 

@@ -43,10 +43,11 @@ private:
 std::vector<std::vector<uint32_t>> assemble(const decode::Chip& chip, const std::vector<std::string>& lines,
                                             uint32_t waveSize = 64);
 
+// A whole program, with labels.
+decode::Program assembleProgram(const decode::Chip& chip, const std::string& text, uint32_t waveSize = 64);
+
 // What the driver prints while a program runs on a virtual chip.
 std::string driverLogOf(const decode::Chip& chip, const std::vector<std::string>& command,
                         const std::vector<std::string>& environment = {});
-
-std::string piglitPath(std::string_view relative);
 
 }  // namespace gpuscope::test

@@ -1,9 +1,9 @@
 // The outside programs that the shader checks run.
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <stdexcept>
 
+#include "decode/binary/code_object.h"
 #include "decode/text.h"
 #include "inspect/runs/chip_environment.h"
 #include "tests/corpus/shaders/listing_check.h"
@@ -13,13 +13,24 @@ namespace gpuscope::test {
 
 using namespace decode::text;
 
+static Outcome llvmMc(const decode::Chip& chip, uint32_t waveSize, const std::string& option,
+                      const std::string& input) {
+    return run({GPUSCOPE_LLVM_MC, "-triple=amdgcn--", fmt::format("-mcpu={}", chip.llvmName),
+                fmt::format("-mattr=+wavefrontsize{}", waveSize), option},
+               {.input = input});
+}
+
+decode::Program assembleProgram(const decode::Chip& chip, const std::string& text, uint32_t waveSize) {
+    const Outcome outcome = llvmMc(chip, waveSize, "-filetype=obj", text);
+    if (outcome.status != 0) throw std::runtime_error("llvm-mc failed: " + outcome.err);
+    return disassemble(chip, decode::readCodeObject(outcome.out).kernels.at(0).words, waveSize);
+}
+
 std::vector<std::vector<uint32_t>> assemble(const decode::Chip& chip, const std::vector<std::string>& lines,
                                             uint32_t waveSize) {
     std::string input;
     for (const std::string& line : lines) input += line + "\n.long 0\n";
-    const Outcome outcome = run({GPUSCOPE_LLVM_MC, "-triple=amdgcn--", fmt::format("-mcpu={}", chip.llvmName),
-                                 fmt::format("-mattr=+wavefrontsize{}", waveSize), "-show-encoding"},
-                                {.input = input});
+    const Outcome outcome = llvmMc(chip, waveSize, "-show-encoding", input);
     std::vector<std::vector<uint32_t>> encodings(1);
     for (std::string_view line : split(outcome.out, '\n')) {
         if (line.starts_with(".long")) encodings.emplace_back();
@@ -45,7 +56,5 @@ std::string driverLogOf(const decode::Chip& chip, const std::vector<std::string>
         if (value) options.environment.push_back(name + "=" + *value);
     return run(command, options).err;
 }
-
-std::string piglitPath(std::string_view relative) { return std::filesystem::path(GPUSCOPE_PIGLIT) / relative; }
 
 }  // namespace gpuscope::test

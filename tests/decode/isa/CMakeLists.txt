@@ -1,0 +1,4 @@
+# They assemble their inputs with llvm-mc.
+if(GPUSCOPE_LLVM)
+  gpuscope_tests(isa_tests USES shader_checks)
+endif()
