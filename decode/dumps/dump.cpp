@@ -13,10 +13,14 @@
 namespace gpuscope::decode {
 namespace {
 
-// Command words all but always have a zero byte or a low one; a run of the padding words 0x80000000 or 0xffff1000 does.
+bool isControl(unsigned char c) { return c < ' ' && c != '\x1b' && (c < '\t' || c > '\r'); }
+
+// Logs have a stray control character or two. Binary words have many, or else many bytes past ASCII.
 bool isText(std::string_view bytes) {
-    return std::ranges::none_of(bytes,
-                                [](unsigned char c) { return c < ' ' && c != '\x1b' && (c < '\t' || c > '\r'); });
+    bytes = bytes.substr(0, 65536);
+    const auto pastAscii = [](unsigned char c) { return c >= 0x80; };
+    return size_t(std::ranges::count_if(bytes, isControl)) <= bytes.size() / 100 &&
+           size_t(std::ranges::count_if(bytes, pastAscii)) <= bytes.size() / 4 + text::kByteOrderMark.size();
 }
 
 bool isUtf16(std::string_view bytes) {
@@ -40,7 +44,7 @@ std::string plainText(std::string_view bytes) {
             if (const size_t next = at + (wide ? 2 : 1); next >= bytes.size() || bytes[next] != '\n') plain += '\n';
         } else {
             const bool noBreakSpace = c == '\xa0' || (c == '\xc2' && bytes.substr(at + 1).starts_with('\xa0'));
-            plain += noBreakSpace ? ' ' : c;
+            plain += noBreakSpace || isControl(c) ? ' ' : c;
         }
     }
     return plain;
@@ -88,7 +92,10 @@ bool startsWithPackets(Generation generation, Ring ring, std::span<const uint32_
     return true;
 }
 
+}  // namespace
+
 void skipToFirstPacket(Dump& dump, Generation generation, Ring ring) {
+    if (!dump.isRing) return;
     const std::span<const uint32_t> words = dump.words;
     const size_t limit = dump.readPointer.value_or(words.size() - 1);
     size_t start = 0;
@@ -98,8 +105,6 @@ void skipToFirstPacket(Dump& dump, Generation generation, Ring ring) {
     if (dump.readPointer) *dump.readPointer -= uint32_t(start);
     dump.notes.push_back(fmt::format("left out the ring's first {} words, which come before any whole packet", start));
 }
-
-}  // namespace
 
 void unwrapRing(Dump& dump, uint64_t readPointer, uint64_t writePointer) {
     const size_t size = dump.words.size(), first = writePointer % size;
@@ -122,7 +127,7 @@ Dump readDump(std::string_view bytes, DumpForm form, Ring ring) {
     return dump;
 }
 
-Dump readPacketDump(std::string_view bytes, DumpForm form, Generation generation, Ring ring) {
+Dump readPacketDump(std::string_view bytes, DumpForm form, std::optional<Generation> generation, Ring ring) {
     Dump dump = readDump(bytes, form, ring);
     if (form == DumpForm::Detect && dump.form == "binary" && isAmdgpuRing(dump.words)) {
         const uint32_t readPointer = dump.words[0], writePointer = dump.words[1];
@@ -130,7 +135,7 @@ Dump readPacketDump(std::string_view bytes, DumpForm form, Generation generation
         dump.form = "amdgpu ring";
         unwrapRing(dump, readPointer, writePointer);
     }
-    if (dump.isRing) skipToFirstPacket(dump, generation, ring);
+    if (generation) skipToFirstPacket(dump, *generation, ring);
     return dump;
 }
 

@@ -28,7 +28,11 @@ enum class DumpForm : uint8_t { Detect, Binary, Text };
 // Throws when there are no words, too many, or a damaged line among them. `ring` picks one of a dump of several.
 Dump readDump(std::string_view bytes, DumpForm form = DumpForm::Detect, Ring ring = Ring::Graphics);
 
-// As readDump, but also knows the binary form of amdgpu's debugfs rings, and starts a ring at its first whole packet.
-Dump readPacketDump(std::string_view bytes, DumpForm form, Generation generation, Ring ring);
+// As readDump, but also knows the binary form of amdgpu's debugfs rings. With a generation, it also starts a ring at
+// its first whole packet.
+Dump readPacketDump(std::string_view bytes, DumpForm form, std::optional<Generation> generation, Ring ring);
+
+// Drops the words before the first from which packets follow each other without fault.
+void skipToFirstPacket(Dump& dump, Generation generation, Ring ring);
 
 }  // namespace gpuscope::decode

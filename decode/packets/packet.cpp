@@ -29,6 +29,11 @@ std::string expectedLength(const PacketFormat& format) {
 
 }  // namespace
 
+std::string_view nameOf(Ring ring) {
+    constexpr std::string_view kNames[] = {"graphics", "compute", "dma"};
+    return kNames[size_t(ring)];
+}
+
 std::string Packet::name() const {
     if (format) return std::string(format->name);
     if (type == PacketType::Type3 || type == PacketType::Dma) return fmt::format("UNKNOWN_{:#04x}", opcodeOf(*this));

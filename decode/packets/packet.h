@@ -16,6 +16,8 @@ namespace gpuscope::decode {
 // Graphics and compute rings take PM4. The DMA ring takes DMA packets up to GFX6 and SDMA packets after.
 enum class Ring : uint8_t { Graphics, Compute, Dma };
 
+std::string_view nameOf(Ring ring);
+
 enum class PacketType : uint8_t { Type0, Type1, Type2, Type3, Dma };
 
 enum class PacketFault : uint8_t {

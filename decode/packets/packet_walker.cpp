@@ -70,6 +70,11 @@ void PacketWalker::measurePm4(Packet& packet) const {
         if (header == 0) packet.fault = PacketFault::RegisterOutOfRange;
     } else if (packet.type != PacketType::Type2) {
         packet.fault = PacketFault::BadType;
+        // A stretch of data is one fault, and not one for each of its words.
+        const uint32_t firstGoodType = table_.generation() <= Generation::Gfx6 ? 0 : 2;
+        while (packet.statedWords < packet.words.size() && packet.words[packet.statedWords] >> 30 < firstGoodType) {
+            ++packet.statedWords;
+        }
     }
 }
 

@@ -1,1 +1,1 @@
-gpuscope_target(inspect_hardware STATIC USES inspect_runs decode_packets)
+gpuscope_target(inspect_hardware STATIC USES inspect_runs decode_constants decode_descriptors decode_dumps)

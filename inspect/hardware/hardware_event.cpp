@@ -170,12 +170,23 @@ HardwareEvent decodeDump(const decode::Chip& chip, decode::Ring ring, std::vecto
     return event;
 }
 
-std::vector<RegisterChange> EventDraw::changes() const {
-    std::vector<RegisterChange> changed;
-    for (const decode::SetRegister& now : hardware.registers.all()) {
-        if (const auto before = previous.value(now.offset); before != now.value) changed.push_back({now, before});
+std::vector<ShownRegister> EventDraw::registers() const {
+    const std::vector<decode::SetRegister> known = hardware.registers.all();
+    std::vector<ShownRegister> shown;
+    // By runs, so that the words of a resource are seen together.
+    while (shown.size() < known.size()) {
+        const uint32_t first = known[shown.size()].offset;
+        std::vector<uint32_t> values;
+        for (size_t next = shown.size(); next < known.size() && known[next].offset == first + 4 * values.size();
+             ++next) {
+            values.push_back(known[next].value);
+        }
+        for (decode::DecodedWord& word : hardware.registers.table().decodeRun(first, values)) {
+            const decode::SetRegister& set = known[shown.size()];
+            shown.push_back({std::move(word), set.setBy, previous.value(set.offset)});
+        }
     }
-    return changed;
+    return shown;
 }
 
 std::optional<uint32_t> HardwareEvent::mainDraw() const {

@@ -28,9 +28,12 @@ struct EventSubmission {
     std::shared_ptr<const void> words;  // Keeps what the packets point at.
 };
 
-struct RegisterChange {
-    decode::SetRegister now;
-    std::optional<uint32_t> before;
+struct ShownRegister {
+    decode::DecodedWord word;
+    decode::PacketId setBy;
+    std::optional<uint32_t> before;  // At the previous draw.
+
+    bool changed() const { return before != word.value; }
 };
 
 struct EventDraw {
@@ -42,8 +45,8 @@ struct EventDraw {
     // The state at the ring's previous draw or dispatch, which may be an earlier event's.
     decode::RegisterState previous;
 
-    // The registers whose values differ from `previous`, by offset.
-    std::vector<RegisterChange> changes() const;
+    // All that are known, by offset.
+    std::vector<ShownRegister> registers() const;
 };
 
 // A draw past this many is listed as a packet, and its state is not kept.

@@ -1,0 +1,172 @@
+// `decode packets`, `decode descriptor` and `decode constants`: words from a dump, with no capture.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "app/cli/command.h"
+#include "app/cli/hardware_output.h"
+#include "app/cli/plugins.h"
+#include "decode/constants/typed_layout.h"
+#include "decode/dumps/dump.h"
+#include "decode/text.h"
+#include "inspect/hardware/dump_views.h"
+#include "inspect/input_file.h"
+
+namespace gpuscope::cli {
+namespace {
+
+struct Arguments {
+    std::string input;
+    std::optional<std::string> gpu;
+    std::optional<std::string> form;
+    bool json = false;
+
+    std::string ring = "graphics";
+    bool registers = false;
+    std::optional<uint32_t> draw;
+    std::optional<std::string> kind;
+    std::optional<std::string> layout;
+    std::optional<std::string> layoutFile;
+    std::optional<std::string> stream;
+    std::string hint;
+
+    decode::DumpForm dumpForm() const {
+        return !form ? decode::DumpForm::Detect : form == "binary" ? decode::DumpForm::Binary : decode::DumpForm::Text;
+    }
+};
+
+// Notes go to standard error, and into the JSON too.
+Json reportDump(const decode::Dump& dump) {
+    for (const std::string& note : dump.notes) fmt::print(stderr, "gpuscope: {}\n", note);
+    return {{"form", dump.form}, {"notes", dump.notes}};
+}
+
+int decodeWithPlugin(const Arguments& arguments, const std::vector<const GpuscopeWordDecoder*>& decoders,
+                     std::string_view name) {
+    const decode::Dump dump = decode::readDump(inspect::readInputFile(arguments.input), arguments.dumpForm());
+    reportDump(dump);
+    printPluginFields(decoders, name, dump.words, arguments.hint, arguments.json);
+    return kDone;
+}
+
+int decodePackets(const Arguments& arguments) {
+    if (arguments.stream) return decodeWithPlugin(arguments, reportedPlugins().commandStreams, *arguments.stream);
+    const decode::Ring ring = arguments.ring == "graphics"  ? decode::Ring::Graphics
+                              : arguments.ring == "compute" ? decode::Ring::Compute
+                                                            : decode::Ring::Dma;
+    const decode::Chip* chip = arguments.gpu ? &decode::chipNamed(*arguments.gpu) : nullptr;
+    const auto [dump, event] =
+        inspect::readPackets(inspect::readInputFile(arguments.input), arguments.dumpForm(), chip, ring);
+    Json head = reportDump(dump);
+    if (arguments.registers || arguments.draw) {
+        const inspect::EventDraw& draw = event.draw(arguments.draw);
+        if (arguments.json) {
+            head.update({{"chip", event.chip.name},
+                         {"draw", drawJson(event, draw)},
+                         {"registers", registersJson(event, draw, false)}});
+            printJson(head);
+        } else {
+            printDrawHeading(event, draw);
+            printRegisters(event, draw, false);
+        }
+    } else if (arguments.json) {
+        if (dump.readPointer) head["read_pointer"] = 4 * *dump.readPointer;
+        printPacketsJson(event, std::move(head));
+    } else {
+        printPackets(event, dump.readPointer);
+    }
+    const auto isFaulty = [](const inspect::EventPacket& entry) {
+        return entry.packet.fault != decode::PacketFault::None;
+    };
+    return std::ranges::any_of(event.submissions[0].packets, isFaulty) ? kFoundSomething : kDone;
+}
+
+int decodeDescriptors(const Arguments& arguments) {
+    const decode::Chip& chip = decode::chipNamed(*arguments.gpu);
+    decode::Dump dump = decode::readDump(inspect::readInputFile(arguments.input), arguments.dumpForm());
+    std::optional<decode::DescriptorKind> kind;
+    for (const auto each :
+         {decode::DescriptorKind::Buffer, decode::DescriptorKind::Image, decode::DescriptorKind::Sampler}) {
+        if (arguments.kind == nameOf(each)) kind = each;
+    }
+    const std::vector<inspect::DumpDescriptor> found = inspect::readDescriptors(dump, chip, kind);
+    Json json = reportDump(dump);
+    json["chip"] = chip.name;
+    for (const auto& [offset, descriptor] : found) {
+        if (arguments.json) {
+            json["descriptors"].push_back(descriptorJson(descriptor));
+            json["descriptors"].back()["offset"] = offset;
+        } else {
+            fmt::print("{} at offset {:#x}: {}\n", nameOf(descriptor.kind), offset, descriptor.summary);
+            printWords(descriptor.words, "  ");
+        }
+    }
+    if (arguments.json) printJson(json);
+    return kDone;
+}
+
+int decodeConstants(const Arguments& arguments) {
+    if (arguments.layout && arguments.layoutFile) throw std::runtime_error("give --layout or --layout-file, not both");
+    // Any declaration has a blank in it, and no plugin's name has.
+    if (arguments.layout && !decode::text::containsAny(*arguments.layout, {" ", "\t", "\n", "*"})) {
+        return decodeWithPlugin(arguments, reportedPlugins().constantLayouts, *arguments.layout);
+    }
+    const auto layout = arguments.layoutFile ? inspect::readInputFile(*arguments.layoutFile) : arguments.layout;
+    decode::Dump dump = decode::readDump(inspect::readInputFile(arguments.input), arguments.dumpForm());
+    const std::vector<decode::ConstantWord> words =
+        inspect::readConstants(dump, layout ? decode::parseLayout(*layout) : std::vector<decode::Member>{});
+    if (!layout)
+        dump.notes.emplace_back(
+            "to name the words, give --layout declarations or a plugin's name, such as catalyst-cb1");
+    Json json = reportDump(dump);
+    if (!arguments.json) {
+        printConstantWords(words, "");
+        return kDone;
+    }
+    for (const decode::ConstantWord& word : words) json["words"].push_back(constantWordJson(word));
+    printJson(json);
+    return kDone;
+}
+
+Command declareReader(const Command& decode, const std::string& name, const std::string& help,
+                      const std::shared_ptr<Arguments>& arguments, int (*run)(const Arguments&)) {
+    const Command command = decode.subcommand(name, help);
+    command.option("input", arguments->input, "Raw binary, or hex as pasted from a log; - is standard input")
+        .required();
+    command.option("--form", arguments->form, "Where it is taken for the wrong one").oneOf({"binary", "text"});
+    command.flag("--json", arguments->json, "Print JSON");
+    command.action([arguments, run] { return run(*arguments); });
+    return command;
+}
+
+}  // namespace
+
+void declareDecodeWords(const Command& decode) {
+    const auto arguments = std::make_shared<Arguments>();
+    const Command packets = declareReader(decode, "packets", "A command buffer, or a ring dump of the kernel or umr",
+                                          arguments, decodePackets);
+    packets.option("--gpu", arguments->gpu, "The chip; by default, the one that the packets fit best")
+        .valueName("CHIP");
+    packets.option("--ring", arguments->ring, "The ring that it is for").oneOf({"graphics", "compute", "dma"});
+    packets.flag("--registers", arguments->registers, "Print the register state at the last draw or dispatch instead");
+    packets.option("--draw", arguments->draw, "Print the register state at this one").valueName("N");
+    packets.option("--stream", arguments->stream, "Decode with this plugin, for another vendor's commands")
+        .valueName("NAME");
+    packets.option("--hint", arguments->hint, "Text for that plugin");
+
+    const Command descriptor =
+        declareReader(decode, "descriptor", "Buffer, image and sampler descriptors", arguments, decodeDescriptors);
+    descriptor.option("--gpu", arguments->gpu, "The chip").valueName("CHIP").required();
+    descriptor.option("--kind", arguments->kind, "What they are, where their words do not say")
+        .oneOf({"buffer", "image", "sampler"});
+
+    const Command constants = declareReader(decode, "constants", "A constant buffer", arguments, decodeConstants);
+    constants.option("--gpu", arguments->gpu, "Accepted, and not needed").valueName("CHIP");
+    constants.option("--layout", arguments->layout,
+                     "Declarations, 'std140; mat4 mvp; vec3 light[2]', or a plugin's name");
+    constants.option("--hint", arguments->hint, "Text for that plugin, such as a kernel's metadata");
+    constants.option("--layout-file", arguments->layoutFile, "A file of such declarations").valueName("FILE");
+}
+
+}  // namespace gpuscope::cli

@@ -1,0 +1,1 @@
+gpuscope_target(inspect_resources STATIC USES inspect_hardware decode_analysis decode_constants decode_descriptors)

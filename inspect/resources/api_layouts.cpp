@@ -1,0 +1,195 @@
+#include "inspect/resources/api_layouts.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "decode/text.h"
+
+namespace gpuscope::inspect {
+namespace {
+
+using decode::Member;
+using decode::ScalarKind;
+using replay::Variable;
+namespace text = decode::text;
+
+uint32_t alignUp(uint64_t value, uint32_t alignment) {
+    return uint32_t((value + alignment - 1) / alignment * alignment);
+}
+
+Member memberOf(const Variable& variable) {
+    // By replay::ValueKind.
+    constexpr ScalarKind kKinds[] = {ScalarKind::Float, ScalarKind::Signed, ScalarKind::Unsigned, ScalarKind::Boolean,
+                                     ScalarKind::Opaque};
+    return {.name = variable.name,
+            .type = variable.type,
+            .kind = kKinds[size_t(variable.kind)],
+            .componentBytes = std::clamp(variable.componentBytes, 1U, 8U),
+            .rows = std::max(variable.rows, 1U),
+            .columns = std::max(variable.columns, 1U),
+            .count = variable.count,
+            .target = variable.target};
+}
+
+// False only where a known byte differs, or the buffer ends first. Any value but zero is a true one.
+bool mayHold(KnownWords words, const Member& member, const Variable& variable) {
+    if (member.end() > 4 * words.size()) return false;
+    const uint32_t size = member.componentBytes, perElement = member.rows * member.columns;
+    for (size_t index = 0; index < variable.value.size() / size && index / perElement < member.count; ++index) {
+        const uint64_t offset = member.offsetOf(
+            uint32_t(index / perElement), uint32_t(index % perElement / member.rows), uint32_t(index % member.rows));
+        uint64_t found = 0, wanted = 0;
+        for (uint32_t byte = 0; byte < size; ++byte) {
+            const std::optional<uint32_t> word = words[(offset + byte) / 4];
+            const uint8_t expected = variable.value[index * size + byte];
+            found = found << 8 | (word ? *word >> (offset + byte) % 4 * 8 & 0xff : expected);
+            wanted = wanted << 8 | expected;
+        }
+        if (member.kind == ScalarKind::Boolean ? !found != !wanted : found != wanted) return false;
+    }
+    return true;
+}
+
+// At `next` by the rule; or else, if its value is one that can be recognised, further on. The driver may keep what
+// the API's reflection left out.
+void place(PlacedVariables& placed, KnownWords words, Member member, const Variable& variable, uint32_t alignment,
+           uint32_t size, uint32_t& next) {
+    const bool recognisable = std::ranges::any_of(variable.value, [](uint8_t byte) { return byte != 0; });
+    for (member.offset = alignUp(next, alignment); member.offset < 4 * words.size(); member.offset += alignment) {
+        if (mayHold(words, member, variable)) {
+            next = member.offset + size;
+            placed.members.push_back(std::move(member));
+            placed.variables.push_back(&variable);
+            return;
+        }
+        if (!recognisable) break;
+    }
+    // With no word on which stages use it, this one most likely does not.
+    if (variable.stages != 0 || variable.location < 0) placed.missing.push_back(variable.name);
+}
+
+void addImplicit(PlacedVariables& placed, std::string name, uint32_t offset, uint32_t rows) {
+    placed.members.push_back({.name = std::move(name),
+                              .type = rows == 1 ? "uint" : "uint3",
+                              .kind = ScalarKind::Unsigned,
+                              .rows = rows,
+                              .offset = offset,
+                              .isImplicit = true});
+    placed.variables.push_back(nullptr);
+}
+
+std::string_view withoutIndex(std::string_view name) { return name.substr(0, name.find('[')); }
+
+}  // namespace
+
+bool isUsedBy(replay::StageMask stages, replay::Stage stage) { return stages == 0 || stages >> uint32_t(stage) & 1; }
+
+uint64_t PlacedVariables::end() const {
+    uint64_t last = 0;
+    for (const Member& member : members) last = std::max(last, member.end());
+    return last;
+}
+
+DeclarationOrder::DeclarationOrder(const replay::EventState& api, replay::Stage stage) {
+    for (const replay::ShaderSource& shader : api.shaders) {
+        bool declaring = false;
+        for (std::string_view rest = shader.text; shader.stage == stage && !rest.empty();) {
+            size_t length = 0;
+            while (length < rest.size() && text::isWordCharacter(rest[length])) ++length;
+            const std::string_view token = rest.substr(0, std::max<size_t>(length, 1));
+            if (rest.starts_with("//") || rest.starts_with("/*")) {
+                rest = text::after(rest, rest[1] == '/' ? "\n" : "*/");
+                continue;
+            }
+            rest.remove_prefix(token.size());
+            if (token == ";" || token == "uniform" || token == "buffer") declaring = token != ";";
+            if (declaring && length > 0) places_.try_emplace(token, places_.size());
+        }
+    }
+}
+
+size_t DeclarationOrder::placeOf(std::string_view name) const {
+    const auto found = places_.find(name.substr(0, name.find_first_of(".[")));
+    return found == places_.end() ? places_.size() : found->second;
+}
+
+PlacedVariables placeDefaultBlock(const replay::EventState& api, replay::Stage stage, Packing packing,
+                                  KnownWords words) {
+    std::vector<const Variable*> uniforms;
+    for (const Variable& variable : api.variables) {
+        const bool takesRoom = variable.block.empty() && variable.kind != replay::ValueKind::Opaque;
+        // Built-in state has no location, and comes after all that has one.
+        if (takesRoom && variable.location >= 0 && isUsedBy(variable.stages, stage)) uniforms.push_back(&variable);
+    }
+    const DeclarationOrder order(api, stage);
+    std::ranges::stable_sort(uniforms, {}, [&](const Variable* variable) { return order.placeOf(variable->name); });
+
+    PlacedVariables placed;
+    uint32_t next = 0;
+    for (const Variable* variable : uniforms) {
+        Member member = memberOf(*variable);
+        const uint32_t alignment = packing == Packing::Slots ? 16 : std::max(member.componentBytes, 4U);
+        member.matrixStride = alignUp(uint64_t{member.rows} * member.componentBytes, alignment);
+        member.arrayStride = member.matrixStride * member.columns;
+        const uint32_t size = member.arrayStride * member.count;
+        place(placed, words, std::move(member), *variable, alignment, size, next);
+    }
+    return placed;
+}
+
+PlacedVariables placeBlock(const replay::EventState& api, const replay::Binding& block, KnownWords words) {
+    PlacedVariables placed;
+    for (const Variable& variable : api.variables) {
+        if (variable.block.empty() || withoutIndex(variable.block) != withoutIndex(block.name)) continue;
+        Member member = memberOf(variable);
+        member.offset = variable.offset;
+        member.arrayStride = variable.arrayStride;
+        member.matrixStride = variable.matrixStride;
+        member.rowMajor = variable.rowMajor;
+        // Of an array of blocks, the values are those of one element.
+        if (variable.block == block.name && member.end() <= 4 * words.size() && !mayHold(words, member, variable)) {
+            placed.missing.push_back(variable.name);
+        }
+        placed.members.push_back(std::move(member));
+        placed.variables.push_back(&variable);
+    }
+    return placed;
+}
+
+PlacedVariables placeKernelArguments(const replay::EventState& api, uint32_t first, uint32_t pointerBytes,
+                                     KnownWords words) {
+    // Alignment counts from the first argument.
+    const KnownWords arguments = words.subspan(std::min<size_t>(first / 4, words.size()));
+    PlacedVariables placed;
+    uint32_t next = 0;
+    for (const Variable& variable : api.variables) {
+        Member member = memberOf(variable);
+        auto size = uint32_t(variable.value.size());
+        uint32_t alignment = std::bit_ceil(member.rows) * member.componentBytes;
+        if (variable.value.empty()) {
+            const bool isLocal = text::contains(variable.target, "local memory");
+            member = {variable.name, variable.type, ScalarKind::Pointer, isLocal ? 4 : pointerBytes};
+            member.target = variable.target;
+            size = member.componentBytes;
+            alignment = pointerBytes;
+        } else if (variable.kind == replay::ValueKind::Opaque) {
+            // A struct, whose alignment the API does not tell.
+            alignment = size % 4 == 0 ? 4 : 1;
+            member = {variable.name, variable.type, ScalarKind::Opaque, alignment, 1, 1, size / alignment, 0,
+                      alignment};
+        } else {
+            size = std::max(size, alignment);
+        }
+        place(placed, arguments, std::move(member), variable, alignment, size, next);
+    }
+    addImplicit(placed, "work_dim", alignUp(next, 4), 1);
+    addImplicit(placed, "global_offset", alignUp(next, 4) + 4, 3);
+    for (Member& member : placed.members) member.offset += first;
+    if (first == 0) return placed;
+    addImplicit(placed, "num_groups", 0, 3);
+    addImplicit(placed, "global_size", 12, 3);
+    addImplicit(placed, "local_size", 24, 3);
+    return placed;
+}
+
+}  // namespace gpuscope::inspect

@@ -1,0 +1,254 @@
+// Ties descriptors to the API's bindings: by use, shape, size and contents, and where these tie, by order.
+#include <algorithm>
+#include <map>
+
+#include "decode/text.h"
+#include "inspect/resources/stage_resources.h"
+
+namespace gpuscope::inspect {
+namespace {
+
+using decode::Descriptor;
+using decode::DescriptorKind;
+using replay::Binding;
+using replay::Role;
+
+// Descriptors of one thing: up to Cayman a buffer is bound both as constants and as a fetch resource.
+struct Group {
+    std::vector<BoundDescriptor*> members;
+    std::vector<size_t> candidates;  // Indexes of bindings.
+    Match match = Match::Certain;
+};
+
+uint64_t boundBytes(const Binding& binding) {
+    return binding.size ? binding.size : binding.resource.bytes - std::min(binding.offset, binding.resource.bytes);
+}
+
+bool hasSizeOfLevel(const decode::Surface& surface, const replay::Resource& resource, uint32_t level) {
+    const auto fits = [&](uint32_t found, uint32_t padded, uint32_t whole) {
+        const uint32_t wanted = std::max(whole >> std::min(level, 31U), 1U);
+        return padded ? found >= wanted : found == wanted;
+    };
+    // A 1D array has its layers where others have their height.
+    const bool oneRow = surface.height == 1 && decode::text::contains(resource.shape, "1D");
+    return fits(surface.width, surface.paddedHeight, resource.width) &&
+           (oneRow || fits(surface.height, surface.paddedHeight, resource.height));
+}
+
+bool hasShape(const decode::Surface& surface, const Binding& binding, bool anyLevel) {
+    const replay::Resource& resource = binding.resource;
+    if (!resource.isImage) return false;
+    if (!anyLevel && (surface.samples > 1) != (resource.samples > 1)) return false;
+    if (!anyLevel && surface.type == decode::SurfaceType::Cube && !decode::text::contains(resource.shape, "CUBE"))
+        return false;
+    for (uint32_t level = 0; level < 16; ++level) {
+        if ((anyLevel || level == 0 || level == binding.level) && hasSizeOfLevel(surface, resource, level)) return true;
+    }
+    return false;
+}
+
+class Matcher {
+public:
+    explicit Matcher(StageResources& stage) : stage_(stage), api_(*stage.api) {
+        for (const replay::Stage each : stage.apiStages()) addBindings(each);
+    }
+
+    void run() {
+        std::vector<Group> groups = makeGroups();
+        for (Group& group : groups) {
+            for (const bool anyLevel : {false, true}) {
+                if (!group.candidates.empty()) break;
+                for (size_t index = 0; index < bindings_.size(); ++index) {
+                    if (fits(group, bindings_[index], anyLevel)) group.candidates.push_back(index);
+                }
+            }
+        }
+        eliminate(groups);
+        pairInOrder(groups);
+        for (const Group& group : groups) record(group);
+        tieSamplers();
+    }
+
+private:
+    // In the order of their descriptors: radeonsi puts writable ones first and backwards.
+    void addBindings(replay::Stage stage) {
+        std::vector<Binding> added;
+        if (stage_.draw.byApplication && api_.launch.kernel.empty()) {
+            added.push_back(
+                {.role = Role::UniformBlock, .name = "default uniform block", .stages = 1U << uint32_t(stage)});
+        }
+        for (const Binding& binding : api_.bindings) {
+            const bool isTransfer = binding.role == Role::Source || binding.role == Role::Destination;
+            const bool here =
+                binding.role == Role::Vertices ? stage == replay::Stage::Vertex : isUsedBy(binding.stages, stage);
+            if (stage_.draw.byApplication ? here && !isTransfer : isTransfer) added.push_back(binding);
+        }
+        const DeclarationOrder order(api_, stage);
+        const auto isWritable = [](const Binding& binding) {
+            return binding.role == Role::Image || binding.role == Role::StorageBlock;
+        };
+        std::ranges::stable_sort(added, {}, [&](const Binding& binding) {
+            if (binding.role == Role::Vertices) return size_t{binding.slot};
+            return binding.role == Role::UniformBlock && binding.resource.id.empty() ? 0
+                                                                                     : 1 + order.placeOf(binding.name);
+        });
+        const auto rest = std::ranges::stable_partition(added, isWritable);
+        if (!stage_.isVliw()) std::reverse(added.begin(), rest.begin());
+        std::ranges::move(added, std::back_inserter(bindings_));
+    }
+
+    std::vector<Group> makeGroups() {
+        std::vector<Group> groups;
+        std::map<decode::GpuAddress, size_t> groupOfBuffer;
+        for (BoundDescriptor& bound : stage_.descriptors) {
+            const Descriptor& descriptor = bound.descriptor;
+            if (bound.resolution != decode::Resolution::Known || descriptor.isNull) continue;
+            if (descriptor.kind == DescriptorKind::Sampler) continue;
+            const bool shares = descriptor.kind == DescriptorKind::Buffer && stage_.isVliw();
+            const size_t index =
+                shares ? groupOfBuffer.try_emplace(descriptor.address, groups.size()).first->second : groups.size();
+            if (index == groups.size()) groups.emplace_back();
+            groups[index].members.push_back(&bound);
+        }
+        std::ranges::stable_sort(groups, {}, [](const Group& group) { return group.members[0]->position; });
+        return groups;
+    }
+
+    bool fetchesByIndex(const BoundDescriptor& bound) const {
+        if (stage_.isVliw()) return stage_.launch.stage == decode::HardwareStage::Fetch;
+        return std::ranges::any_of(bound.instructions, [&](uint32_t index) {
+            return stage_.program.instructions[index].modifier("idxen").has_value();
+        });
+    }
+
+    bool holdsBlock(const Descriptor& buffer, const Binding& binding) const {
+        const PlacedVariables placed = stage_.placeUniforms(binding, stage_.wordsAt(buffer.address, buffer.bytes));
+        if (!binding.resource.id.empty()) return placed.missing.empty();
+        return !placed.members.empty() && placed.members.size() >= placed.missing.size();
+    }
+
+    bool fitsBuffer(const BoundDescriptor& bound, const Binding& binding) const {
+        const Descriptor& buffer = bound.descriptor;
+        const uint64_t bytes = boundBytes(binding);
+        const bool indexed = fetchesByIndex(bound);
+        // The constant cache counts in units of 256 bytes.
+        const bool sameSize = buffer.bytes >= bytes && buffer.bytes < bytes + (stage_.isVliw() ? 256 : 4);
+        switch (binding.role) {
+        case Role::Vertices:
+            // Records are whole strides, and r600 starts from the first attribute of several that are interleaved.
+            return indexed && (binding.resource.id.empty() || (buffer.bytes <= binding.resource.bytes + buffer.stride &&
+                                                               buffer.bytes + buffer.stride + 16 >= bytes));
+        case Role::Sampled:
+        case Role::Image:
+            return !binding.resource.isImage && (indexed || stage_.isVliw()) && buffer.bytes <= bytes &&
+                   buffer.bytes + buffer.stride >= bytes;
+        case Role::UniformBlock:
+            return !indexed && (sameSize || binding.resource.id.empty()) && holdsBlock(buffer, binding);
+        case Role::StorageBlock:
+        case Role::AtomicCounters:
+        case Role::TransformFeedback: return !indexed && sameSize;
+        default: return false;
+        }
+    }
+
+    bool fits(const Group& group, const Binding& binding, bool anyLevel) const {
+        const bool written = std::ranges::any_of(group.members, &BoundDescriptor::written);
+        const Role role = binding.role;
+        if (written
+                ? role == Role::Sampled || role == Role::UniformBlock || role == Role::Source || role == Role::Vertices
+                : role == Role::Destination || role == Role::TransformFeedback) {
+            return false;
+        }
+        const Descriptor& first = group.members[0]->descriptor;
+        if (first.kind == DescriptorKind::Buffer) {
+            return !anyLevel &&
+                   std::ranges::any_of(group.members, [&](auto* bound) { return fitsBuffer(*bound, binding); });
+        }
+        const bool isForImages = role == Role::Sampled || role == Role::Image || role == Role::Argument ||
+                                 role == Role::Source || role == Role::Destination;
+        return isForImages && first.surface && hasShape(*first.surface, binding, anyLevel);
+    }
+
+    // What only one descriptor can be, no other is.
+    static void eliminate(std::vector<Group>& groups) {
+        for (bool changed = true; changed;) {
+            changed = false;
+            for (const Group& settled : groups) {
+                if (settled.candidates.size() != 1) continue;
+                for (Group& other : groups) {
+                    if (other.candidates.size() > 1) changed |= std::erase(other.candidates, settled.candidates[0]) > 0;
+                }
+            }
+        }
+    }
+
+    bool isOneObject(const std::vector<size_t>& candidates) const {
+        return std::ranges::all_of(candidates, [&](size_t index) {
+            const std::string& id = bindings_[index].resource.id;
+            return !id.empty() && id == bindings_[candidates[0]].resource.id;
+        });
+    }
+
+    void pairInOrder(std::vector<Group>& groups) const {
+        std::map<std::vector<size_t>, std::vector<Group*>> alike;
+        for (Group& group : groups) {
+            if (group.candidates.size() > 1) alike[group.candidates].push_back(&group);
+        }
+        for (const auto& [candidates, members] : alike) {
+            const bool pairs = candidates.size() == members.size();
+            for (size_t index = 0; index < members.size(); ++index) {
+                if (pairs) members[index]->candidates = {candidates[index]};
+                members[index]->match = pairs                     ? Match::ByOrder
+                                        : isOneObject(candidates) ? Match::Certain
+                                                                  : Match::Ambiguous;
+            }
+        }
+    }
+
+    void record(const Group& group) const {
+        for (BoundDescriptor* bound : group.members) {
+            for (const size_t index : group.candidates) bound->objects.push_back(bindings_[index]);
+            bound->match = group.candidates.empty() ? Match::None : group.match;
+        }
+    }
+
+    // A sampler belongs to the image that its first instruction samples.
+    void tieSamplers() const {
+        for (BoundDescriptor& sampler : stage_.descriptors) {
+            if (sampler.descriptor.kind != DescriptorKind::Sampler) continue;
+            for (const BoundDescriptor& image : stage_.descriptors) {
+                if (image.descriptor.kind != DescriptorKind::Image) continue;
+                if (!std::ranges::binary_search(image.instructions, sampler.instructions[0])) continue;
+                sampler.objects = image.objects;
+                sampler.match = image.match;
+            }
+        }
+    }
+
+    StageResources& stage_;
+    const replay::EventState& api_;
+    std::vector<Binding> bindings_;
+};
+
+}  // namespace
+
+void tieToApiObjects(StageResources& stage) { Matcher(stage).run(); }
+
+void tieFixedDescriptor(BoundDescriptor& bound, const EventDraw& draw, const replay::EventState& api) {
+    const Descriptor& descriptor = bound.descriptor;
+    const Role role = descriptor.kind == DescriptorKind::ColorTarget     ? Role::ColorTarget
+                      : descriptor.kind == DescriptorKind::DepthTarget   ? Role::DepthTarget
+                      : descriptor.kind == DescriptorKind::StencilTarget ? Role::StencilTarget
+                                                                         : Role::Indices;
+    for (const Binding& binding : api.bindings) {
+        const bool sameSlot = binding.role == role && (role != Role::ColorTarget || binding.slot == descriptor.slot);
+        // The driver's own draws have targets of their own choosing.
+        const bool sameShape = descriptor.surface && hasShape(*descriptor.surface, binding, false);
+        if (draw.byApplication ? sameSlot : (sameSlot || binding.role == Role::Destination) && sameShape) {
+            bound.objects.push_back(binding);
+        }
+    }
+    if (!bound.objects.empty()) bound.match = bound.objects.size() == 1 ? Match::Certain : Match::Ambiguous;
+}
+
+}  // namespace gpuscope::inspect
