@@ -85,6 +85,11 @@ constexpr Row kGcn[] = {
     {"wrap", "Subtract or add, as a ring's index"}, {"wqm", "Set all four bits of each quad that has one"},
     {"writelane", "Copy an SGPR to one lane"}, {"xad", "XOR, then add"}, {"xnor", "Inverted XOR"},
     {"xor", "Bitwise XOR"},
+    {"atc_probe", "Prefetch an address translation"}, {"bvh_stack", "Push and pop a ray's traversal stack"},
+    {"bvh", "Intersect a ray with a node"}, {"get_waveid", "Read the wave's number in its work-group"},
+    {"illegal", "Raise an illegal-instruction fault"}, {"msaa_load", "Load four samples of one channel"},
+    {"screen_partition", "Find the shader engines that a rectangle covers"}, {"version", "Mark the code's version"},
+    {"wait_", "Wait for an event, or until the wave is idle"}, {"wmma", "Multiply and add matrices across the wave"},
 };
 
 constexpr Row kVliw[] = {

@@ -39,6 +39,12 @@ fs::path libclcFor(const Chip& chip) {
     return path;
 }
 
+CompiledKernels kernelsOf(std::string elf, std::string llvmIr) {
+    CodeObject object = readCodeObject(elf);
+    addSignatures(object, llvmIr);
+    return {std::move(object), std::move(llvmIr), std::move(elf)};
+}
+
 capture::Launch workerOn(const Chip& chip, std::string_view worker, const std::optional<fs::path>& mesa) {
     capture::Launch launch{{privateFile(worker)}};
     useVirtualChip(launch, virtualChipNamed(chip.name), Unexecutable::IsSkipped);
@@ -103,8 +109,7 @@ CompiledKernels compileWithClang(const Chip& chip, const std::string& path, cons
     toIr.insert(toIr.end(), {"--", path});
     clang(toIr);
     clang({"-Xclang", "-disable-llvm-passes", "-c", folder.path("ir.ll"), "-o", folder.path("code.o")});
-    CompiledKernels compiled{readCodeObject(readInputFile(folder.path("code.o"))), readInputFile(folder.path("ir.ll"))};
-    addSignatures(compiled.object, compiled.llvmIr);
+    CompiledKernels compiled = kernelsOf(readInputFile(folder.path("code.o")), readInputFile(folder.path("ir.ll")));
     for (std::string& file : compiled.object.files)
         if (file.starts_with("./")) file.erase(0, 2);
     return compiled;
@@ -129,9 +134,8 @@ CompiledKernels compileWithClover(const Chip& chip, const std::string& name, std
         throw std::runtime_error("this Mesa's OpenCL gives out no machine code: it is not Clover");
     const std::string modules = readInputFile(folder.path("dump.ll"));
     const size_t lastModule = modules.rfind("; ModuleID");
-    CompiledKernels compiled{readCodeObject(std::string_view(binary).substr(start)),
-                             modules.substr(lastModule == modules.npos ? 0 : lastModule)};
-    addSignatures(compiled.object, compiled.llvmIr);
+    CompiledKernels compiled =
+        kernelsOf(binary.substr(start), modules.substr(lastModule == modules.npos ? 0 : lastModule));
     compiled.object.compiler = trim(result.out);
     for (std::string& file : compiled.object.files)
         if (file.ends_with("input.cl")) file = name;

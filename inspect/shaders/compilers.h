@@ -10,6 +10,7 @@ namespace gpuscope::inspect {
 struct CompiledKernels {
     decode::CodeObject object;
     std::string llvmIr;
+    std::string elf;  // What `object` was read from.
 };
 
 // All three throw the compiler's own messages, with file and line.

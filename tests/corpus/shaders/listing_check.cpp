@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "decode/analysis/live_registers.h"
+#include "decode/binary/elf_file.h"
 #include "decode/text.h"
+#include "inspect/shaders/compilers.h"
 
 namespace gpuscope::test {
 namespace {
@@ -107,14 +109,41 @@ void ListingCheck::checkLog(std::string_view text, const std::string& origin) {
                                     .groupItems = nir ? nir->groupItems().value_or(0) : 0,
                                     .ldsLimitsWaves = startsWithAny(listing.title, {"Compute", "Pixel"})};
         const std::string place = fmt::format("{}:{}", origin, listing.logLine + 1);
-        checkProgram(listing, disassemble(chip_, listing.words(), allocation.waveSize), allocation, place);
+        const Program program = disassemble(chip_, listing.words(), allocation.waveSize);
+        checkInstructions(listing, program, place);
+        checkRegisters(program, allocation, place);
         if (listing.statistic("Max Waves")) checkOccupancy(listing, nir, allocation, place);
     }
 }
 
-void ListingCheck::checkProgram(const PrintedListing& listing, const Program& program, const Allocation& allocation,
-                                const std::string& origin) {
-    ++shaders;
+bool ListingCheck::checkOpenCl(const std::string& path) {
+    inspect::CompiledKernels compiled;
+    try {
+        compiled = inspect::compileWithClang(chip_, path, {"-Xclang", "-target-feature", "-Xclang", "+DumpCode", "-w"});
+    } catch (const std::runtime_error&) {
+        return false;
+    }
+    const std::string listings = "\n" + std::string(ElfFile(compiled.elf).sectionBytes(".AMDGPU.disasm"));
+    for (const Kernel& kernel : compiled.object.kernels) {
+        if (!contains(functionOfLlvmIr(compiled.llvmIr, kernel.name), "amdgpu_kernel") ||
+            !seen_.insert(kernel.words).second)
+            continue;
+        const std::string origin = fmt::format("{} of {}", kernel.name, path);
+        const Program program = disassemble(chip_, kernel.words, kernel.allocation.value().waveSize);
+        checkRegisters(program, *kernel.allocation, origin);
+        if (!program.isVliw()) {
+            checkInstructions(parseDriverLog(after(listings, "\n" + kernel.name + ":")).listings.at(0), program,
+                              origin);
+            continue;
+        }
+        explained["instructions that decode, but that LLVM lists in no comparable form"] += program.instructions.size();
+        if (std::ranges::count(program.instructions, &dataOpcode(), &Instruction::opcode))
+            failures.push_back(origin + " has data");
+    }
+    return true;
+}
+
+void ListingCheck::checkInstructions(const PrintedListing& listing, const Program& program, const std::string& origin) {
     const auto matches = matchListing(listing, program);
     if (!matches) return failures.push_back(origin + ": instruction boundaries differ");
     for (size_t i = 0; i < matches->size(); ++i) {
@@ -131,6 +160,10 @@ void ListingCheck::checkProgram(const PrintedListing& listing, const Program& pr
             toAssemble_[hasLabel ? distance : ours.text] = {words.begin(), words.end()};
         }
     }
+}
+
+void ListingCheck::checkRegisters(const Program& program, const Allocation& allocation, const std::string& origin) {
+    ++shaders;
     const LiveRegisters live = findLiveRegisters(program);
     const uint32_t sgprs = chip_.cores.sgprsPerSimd ? allocation.sgprs : sgpr::kGeneralCount;
     if (live.vector.peak > allocation.vgprs || live.scalar.peak > sgprs) {

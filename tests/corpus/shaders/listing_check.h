@@ -17,8 +17,8 @@ public:
 
     // Code that was checked before is passed over.
     void checkLog(std::string_view text, const std::string& origin);
-    void checkProgram(const decode::PrintedListing& listing, const decode::Program& program,
-                      const decode::Allocation& allocation, const std::string& origin);
+    // Compiles OpenCL C with clang, which lists its GCN code as Mesa's LLVM does. Returns false if it does not compile.
+    bool checkOpenCl(const std::string& path);
     // Gfx6 and gfx7: gives all that was decoded to llvm-mc.
     void checkReassembly();
 
@@ -31,6 +31,10 @@ public:
     std::vector<std::string> failures;
 
 private:
+    void checkInstructions(const decode::PrintedListing& listing, const decode::Program& program,
+                           const std::string& origin);
+    void checkRegisters(const decode::Program& program, const decode::Allocation& allocation,
+                        const std::string& origin);
     void checkOccupancy(const decode::PrintedListing& listing, const decode::NirShader* nir,
                         const decode::Allocation& allocation, const std::string& origin);
 
