@@ -21,12 +21,15 @@ uint32_t pitchStep(const Chip& chip, Surface surface) {
 // The bytes of one macro tile or swizzle block, less the splits that lie elsewhere.
 uint64_t baseAlignment(const Level& level) { return std::max<uint64_t>(level.columnStride << level.gap.count, 1); }
 
-bool checkPitch(const Chip& chip, const Surface& surface, const std::string& name, Findings& findings) {
+bool checkPitch(const Chip& chip, const Descriptor& descriptor, const std::string& name, Findings& findings) {
+    const Surface& surface = *descriptor.surface;
     if (!surface.pitch || (chip.generation >= Generation::Gfx9 && surface.levels > 1)) return true;
     Surface least = surface;
     least.pitch = 0;
     const Level level = layoutOf(chip, least).levels[0];
-    const uint32_t step = pitchStep(chip, surface);
+    // Stencil has the pitch of the depth beside it, which the kernel accepts in whole tiles.
+    const uint32_t step =
+        descriptor.kind == DescriptorKind::StencilTarget ? level.block.width : pitchStep(chip, surface);
     const bool isGeneral = level.mode == "LINEAR_GENERAL";
     if (surface.pitch >= level.size.width && (isGeneral || surface.pitch % step == 0)) return true;
     findings.push_back(
@@ -43,7 +46,7 @@ bool checkPitch(const Chip& chip, const Surface& surface, const std::string& nam
 void checkSurface(const Chip& chip, const Descriptor& descriptor, const std::string& name, const Surroundings& around,
                   Findings& findings) {
     Surface surface = *descriptor.surface;
-    if (!checkPitch(chip, surface, name, findings)) return;
+    if (!checkPitch(chip, descriptor, name, findings)) return;
     const GpuAddress base = splitBaseSwizzle(chip, surface, descriptor.address);
     const Layout layout = layoutOf(chip, surface);
     const Level& first = layout.levels[0];
@@ -75,7 +78,9 @@ void checkDescriptor(const Chip& chip, const Descriptor& descriptor, const std::
     if (descriptor.kind == DescriptorKind::Buffer) {
         // Drivers switch the range check off with the largest size, and bound the accesses themselves.
         const bool isUnbounded = descriptor.bytes >= UINT32_MAX - 0xffff;
-        return checkRange(around, name, descriptor.address, isUnbounded ? 1 : descriptor.bytes, findings);
+        // The last record need not fill its stride.
+        const uint64_t slack = std::min<uint64_t>(descriptor.stride, descriptor.bytes - 1);
+        return checkRange(around, name, descriptor.address, isUnbounded ? 1 : descriptor.bytes - slack, findings);
     }
     if (!descriptor.surface || !chip.addressing.known) {
         checkReachable(around, name, descriptor.address, findings);

@@ -81,7 +81,7 @@ def sweep(gpuscope: str, program: list[str], chips: list[str], replay: bool) -> 
         for report in json.loads(checked.stdout or "[]"):
             alarms = [f"{one['rule']}: {one['field']}: {one['problem']}" for one in report["findings"]]
             alarms += [f"register {offset:#x} has no name" for offset in report["unnamed_registers"]]
-            for alarm in alarms[:3]:
+            for alarm in alarms[:10]:
                 print(f"{report['run']}: {name}: {alarm}", flush=True)
             counts = {key: report[key] for key in ("packets", "draws")}
             yield report["run"], {"programs that drew": report["draws"] > 0, **counts, "alarms": len(alarms)}
