@@ -23,6 +23,7 @@ constexpr size_t kChunkBytes = 32 << 10;
 
 struct Kernel {
     unsigned vectorBytes;
+    unsigned boxBytes;
     void (*run)(const ShuffleJob&);
 };
 
@@ -30,21 +31,23 @@ std::vector<Kernel> usableKernels() {
     std::vector<Kernel> kernels;
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi"))
-        kernels.push_back({64, shuffleAvx512});
-    if (__builtin_cpu_supports("ssse3")) kernels.push_back({16, shuffleSsse3});
+        kernels.push_back({64, 64, shuffleAvx512});
+    if (__builtin_cpu_supports("avx2")) kernels.push_back({32, 16, shuffleAvx2});
 #endif
     return kernels;
 }
 
-// Whether a vector of tiled memory is a box: its address bits are single terms that reach no other bit.
-bool holdsBoxes(const Level& level, unsigned vectorBits) {
-    if (level.equation.size() < vectorBits || level.plane != Plane::Whole || level.inTail) return false;
+// Whether a run of 2^boxBits bytes of tiled memory is a box: its address bits are single terms that reach no other bit.
+bool holdsBoxes(const Level& level, unsigned boxBits) {
+    if (level.equation.size() < boxBits || level.plane != Plane::Whole || level.inTail) return false;
+    // The shares of a row and a column must add up after the gap is opened, too.
+    if (level.rowStride % (uint64_t{1} << level.gap.first)) return false;
     const std::span<const Terms> all(level.equation);
-    const std::span<const Terms> low = all.first(vectorBits).subspan(floorLog2(level.bytesPerElement));
-    const Terms beyondVector = axisTerms(Axis::X) & ~coordinateTerms(Axis::X, (1U << low.size()) - 1);
+    const std::span<const Terms> low = all.first(boxBits).subspan(floorLog2(level.bytesPerElement));
+    const Terms beyondPiece = axisTerms(Axis::X) & ~coordinateTerms(Axis::X, (1U << low.size()) - 1);
     return std::ranges::all_of(low, [](Terms terms) { return std::has_single_bit(terms); }) &&
-           !(allTerms(low) & (allTerms(all.subspan(vectorBits)) | beyondVector)) &&
-           std::ranges::none_of(level.sliceXor, [&](uint32_t value) { return value % (1U << vectorBits); });
+           !(allTerms(low) & (allTerms(all.subspan(boxBits)) | beyondPiece)) &&
+           std::ranges::none_of(level.sliceXor, [&](uint32_t value) { return value % (1U << boxBits); });
 }
 
 // The index in a pair of vectors, whose bytes are in the order `from`, of each byte of a vector in the order `to`.
@@ -86,7 +89,7 @@ public:
     void copyBand(uint64_t index) const {
         const uint32_t top = uint32_t(index % bandsInLayer()) * band_.height;
         const uint32_t front = uint32_t(index / bandsInLayer()) * band_.depth;
-        const auto shuffled = uint32_t(columns_ * plan_.vectorBytes / level_.bytesPerElement);
+        const auto shuffled = uint32_t(shuffledBytes_ / level_.bytesPerElement);
         std::vector<BoxRow> rows;
         for (uint32_t z = front; z < std::min(front + band_.depth, level_.size.depth); ++z) {
             for (uint32_t y = top; y < std::min(top + band_.height, level_.size.height); ++y) {
@@ -97,16 +100,16 @@ public:
                                      coordinateTerms(Axis::Sample, sample);
                     const AxisShare row = tables_.y[y] + tables_.z[z] + tables_.sample[sample];
                     if (shuffled && byBoxes && !(at & boxTerms_))
-                        rows.push_back({{row.blocks, row.bits}, linearOffset(at), piecesInside(at)});
+                        rows.push_back({level_.spread(row.blocks), row.bits, linearOffset(at), piecesInside(at)});
                     copyElements(row, linear_ + linearOffset(at), byBoxes ? shuffled : 0);
                 }
             }
         }
         if (rows.empty()) return;
-        const size_t columnBytes = rows.size() * plan_.vectorBytes << plan_.stages;
-        const size_t blockColumns = size_t{level_.block.width} * level_.bytesPerElement / plan_.vectorBytes;
-        shuffle_({&plan_, toLinear_, streams(), tiled_ + level_.offset, linear_, boxes_.data(), columns_,
-                  std::max({kChunkBytes / columnBytes, blockColumns, size_t{1}}), rows.data(), rows.size()});
+        const size_t atOnce = std::max({std::bit_floor(kChunkBytes / rows.size() >> plan_.stages),
+                                        size_t{level_.block.width} * level_.bytesPerElement, size_t{kCacheLineBytes}});
+        shuffle_({&plan_, toLinear_, streams(), tiled_ + level_.offset, linear_, boxes_.data(), shuffledBytes_, atOnce,
+                  rows.data(), rows.size()});
     }
 
 private:
@@ -129,15 +132,15 @@ private:
 
     bool streams() const {
         const uintptr_t alignment = toLinear_ ? uintptr_t(linear_) | rowBytes() : uintptr_t(tiled_) + level_.offset;
-        return level_.linearBytes() >= kStreamingBytes && alignment % kMaxVectorBytes == 0;
+        return level_.linearBytes() >= kStreamingBytes && alignment % kCacheLineBytes == 0;
     }
 
     void plan(const Kernel& kernel) {
-        const unsigned vectorBits = floorLog2(kernel.vectorBytes);
-        if (!holdsBoxes(level_, vectorBits) || rowBytes() < kernel.vectorBytes) return;
-        const Equation box(level_.equation.begin(), level_.equation.begin() + vectorBits);
+        const unsigned boxBits = floorLog2(kernel.boxBytes);
+        if (!holdsBoxes(level_, boxBits) || rowBytes() < kernel.vectorBytes) return;
+        const Equation box(level_.equation.begin(), level_.equation.begin() + boxBits);
         Equation piece(floorLog2(level_.bytesPerElement), 0);
-        for (unsigned x = 0; piece.size() < vectorBits; ++x) piece.push_back(termX(x));
+        for (unsigned x = 0; piece.size() < boxBits; ++x) piece.push_back(termX(x));
         Equation onlyInBox;
         Equation onlyInPiece;
         std::ranges::copy_if(box, std::back_inserter(onlyInBox), [&](Terms t) { return t & ~allTerms(piece); });
@@ -146,10 +149,9 @@ private:
 
         shuffle_ = kernel.run;
         boxTerms_ = allTerms(onlyInBox);
-        plan_.vectorBytes = kernel.vectorBytes;
+
         plan_.stages = unsigned(onlyInBox.size());
-        plan_.aboveGap = ~uint64_t{0} << level_.gap.first;
-        plan_.gapBits = level_.gap.count;
+
         if (toLinear_)
             planStages(box, piece, onlyInBox, onlyInPiece);
         else
@@ -158,13 +160,12 @@ private:
         const unsigned count = 1U << plan_.stages;
         for (unsigned i = 0; i < count; ++i)
             plan_.pieceOffsets[i] = linearOffset(pieceTerms_.emplace_back(selected(onlyInBox, i)));
-        columns_ = rowBytes() / kernel.vectorBytes;
-        const size_t columnWidth = kernel.vectorBytes / level_.bytesPerElement;
-        boxes_.reserve(columns_ * count);
-        for (size_t column = 0; column < columns_; ++column) {
+        shuffledBytes_ = rowBytes() - rowBytes() % kernel.vectorBytes;
+        boxes_.reserve(shuffledBytes_ / kernel.boxBytes * count);
+        for (size_t byte = 0; byte < shuffledBytes_; byte += kernel.boxBytes) {
             for (unsigned i = 0; i < count; ++i) {
-                const AxisShare& share = tables_.x[column * columnWidth + selected(onlyInPiece, i)];
-                boxes_.push_back({share.blocks, share.bits});
+                const AxisShare& share = tables_.x[byte / level_.bytesPerElement + selected(onlyInPiece, i)];
+                boxes_.push_back(level_.spread(share.blocks) + share.bits);
             }
         }
     }
@@ -215,10 +216,10 @@ private:
     bool toLinear_;
     Extent band_;
     void (*shuffle_)(const ShuffleJob&) = nullptr;
-    Terms boxTerms_ = 0;   // The y, z and sample bits inside a box.
-    Equation pieceTerms_;  // Those of each piece.
-    size_t columns_ = 0;
-    std::vector<BoxPlace> boxes_;
+    Terms boxTerms_ = 0;        // The y, z and sample bits inside a box.
+    Equation pieceTerms_;       // Those of each piece.
+    size_t shuffledBytes_ = 0;  // Of each row.
+    std::vector<uint64_t> boxes_;
 };
 
 void copy(const Level& level, std::span<const std::byte> tiled, std::span<const std::byte> linear, bool toLinear,

@@ -2,11 +2,12 @@
 //
 // Usage: tiling_bench [--all] [--threads N] [--vector BYTES] [--only TEXT]
 // Each figure is the best of several runs, which alternate with memcpy's. Both write memory that is already mapped.
+// With one thread the clock is the thread's CPU time, which a busy machine disturbs less.
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
+#include <ctime>
 #include <memory>
 #include <set>
 
@@ -79,10 +80,13 @@ std::vector<Case> distinctCases(bool all) {
 }
 
 template <class Work>
-double secondsOf(const Work& work) {
-    const auto start = std::chrono::steady_clock::now();
+double secondsOf(clockid_t clock, const Work& work) {
+    timespec start{};
+    timespec end{};
+    clock_gettime(clock, &start);
     work();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    clock_gettime(clock, &end);
+    return double(end.tv_sec - start.tv_sec) + double(end.tv_nsec - start.tv_nsec) / 1e9;
 }
 
 struct alignas(4096) Buffer {
@@ -99,6 +103,7 @@ int main(int argc, char** argv) {
     };
     const CopyLimits limits{unsigned(std::stoul(valueOf("--threads", "0"))),
                             unsigned(std::stoul(valueOf("--vector", "64")))};
+    const clockid_t clock = limits.threads == 1 ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC;
     const auto tiled = std::make_unique<Buffer>();
     const auto linear = std::make_unique<Buffer>();
     std::vector<std::pair<double, std::string>> ratios;
@@ -110,9 +115,10 @@ int main(int argc, char** argv) {
         double detiled = 1e9;
         double retiled = 1e9;
         for (int run = 0; run < 5; ++run) {
-            plain = std::min(plain, secondsOf([&] { std::memcpy(picture.data(), tiled->bytes, picture.size()); }));
-            detiled = std::min(detiled, secondsOf([&] { detile(one.level, tiled->bytes, picture, limits); }));
-            retiled = std::min(retiled, secondsOf([&] { retile(one.level, picture, tiled->bytes, limits); }));
+            plain =
+                std::min(plain, secondsOf(clock, [&] { std::memcpy(picture.data(), tiled->bytes, picture.size()); }));
+            detiled = std::min(detiled, secondsOf(clock, [&] { detile(one.level, tiled->bytes, picture, limits); }));
+            retiled = std::min(retiled, secondsOf(clock, [&] { retile(one.level, picture, tiled->bytes, limits); }));
         }
         fmt::print("{:56} {:11.1f} {:8.2f} {:8.2f}\n", one.name, double(picture.size()) / plain / 1e9, plain / detiled,
                    plain / retiled);

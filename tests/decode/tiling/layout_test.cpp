@@ -90,7 +90,7 @@ void expectCopiesFollowOffsets(const Layout& layout, const Level& level, size_t 
     });
     std::vector<std::byte> storage(std::max(layout.size, level.linearBytes()) + 128);
     std::byte* const start = storage.data() + (64 - uintptr_t(storage.data()) % 64) + skew;
-    for (const CopyLimits limits : {CopyLimits{2, 64}, CopyLimits{1, 16}, CopyLimits{1, 0}}) {
+    for (const CopyLimits limits : {CopyLimits{2, 64}, CopyLimits{1, 32}, CopyLimits{1, 0}}) {
         std::ranges::fill(storage, std::byte{0xa5});
         retile(level, wantedLinear, {start, layout.size}, limits);
         EXPECT_EQ(std::memcmp(start, wantedTiled.data(), layout.size), 0) << limits.vectorBytes;
