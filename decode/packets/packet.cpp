@@ -22,7 +22,7 @@ uint32_t firstOffset(const Packet& packet) {
 }
 
 std::string expectedLength(const PacketFormat& format) {
-    if (format.hasData) return fmt::format("at least {}", format.requiredWords + (format.setsRegisters ? 1 : 0));
+    if (format.hasData) return fmt::format("at least {}", format.requiredWords);
     if (format.requiredWords == format.words.size()) return std::to_string(format.requiredWords);
     return fmt::format("{} or {}", format.requiredWords, format.words.size());
 }
@@ -118,7 +118,7 @@ std::string describeFault(const Packet& packet) {
     case PacketFault::RegisterOutOfRange:
         if (!packet.format) return "a header of zero writes register 0; this is more likely data or unwritten memory";
         return fmt::format("{} writes registers {:#x} to {:#x}; it reaches only {:#x} to {:#x}", packet.name(),
-                           firstOffset(packet), firstOffset(packet) + 4 * (packet.statedWords - 3),
+                           firstOffset(packet), firstOffset(packet) + 4 * (std::max(packet.statedWords, 3U) - 3),
                            packet.format->firstRegister, packet.format->endRegister - 4);
     case PacketFault::UnreadableBuffer:
         return fmt::format("the {} words at {:#x} that {} runs are not all in known memory", *packet.field("IB_SIZE"),

@@ -11,7 +11,7 @@ constexpr size_t kMaxNesting = 3;
 constexpr uint32_t kHeaderOnlyNop = 0xffff1000;
 
 bool fitsLength(const PacketFormat& format, uint32_t words) {
-    if (format.hasData) return words >= format.requiredWords + (format.setsRegisters ? 1 : 0);
+    if (format.hasData) return words >= format.requiredWords;
     return words == format.requiredWords || words == format.words.size();
 }
 

@@ -42,6 +42,12 @@ FIELD_TYPES = [
     (r".*\.PARTIAL_SQUAD_LAUNCH_CONTROL", "DbPSLControl"),
     (r"(DB|CB)_.*\.\w+_RD_POLICY", "ReadPolicy"),
     (r"(DB|CB)_.*\.\w+_WR_POLICY", "WritePolicy"),
+    (r"CB_COLOR_CONTROL\.ROP3", "RasterOp"),
+    (r"CB_.*\.MAX_(UN)?COMPRESSED_BLOCK_SIZE", "DccMaxBlock"),
+    (r"CB_.*\.MIN_COMPRESSED_BLOCK_SIZE", "DccMinBlock"),
+    (r"SX_BLEND_OPT_EPSILON\.MRT\d_EPSILON", "BlendEpsilon"),
+    (r".*\.PUNCHOUT_MODE", "Punchout"),
+    (r".*\.OREO_MODE", "OreoMode"),
     # Tiling.
     (r".*\.ARRAY_MODE", "ArrayMode"),
     (r".*\.PIPE_CONFIG", "PipeConfig"),
@@ -78,7 +84,13 @@ FIELD_TYPES = [
     (r".*\.PNT_SPRITE_OVRD_.", "SPI_PNT_SPRITE_OVERRIDE"),
     (r".*\.(COL\d|Z)_EXPORT_FORMAT", "SPI_SHADER_EX_FORMAT"),
     (r".*\.(POS|IDX)\d_EXPORT_FORMAT", "SPI_SHADER_FORMAT"),
+    (r"PA_SU_VTX_CNTL\.QUANT_MODE", "VertexPrecision"),
+    (r".*\.FLOAT_MODE", "FloatMode"),
+    (r".*\.BIN_MAPPING_MODE", "BinMapMode"),
+    (r".*\.UNCERTAINTY_REGION_MODE", "ScUncertaintyRegionMode"),
+    (r"PA_CL_VRS_CNTL\.\w+_COMBINER_MODE", "VRSCombinerModeSC"),
     # Descriptors.
+    (r"SQ_IMG.*\.BC_SWIZZLE", "BorderSwizzle"),
     (r"SQ_.*\.DST_SEL_.", "SQ_SEL_XYZW01"),
     (r"SQ_(BUF|IMG)_.*\.(DATA|NUM)_FORMAT", r"\1_\2_FORMAT"),
     (r"SQ_(BUF|IMG)_RSRC.*\.TYPE", r"SQ_RSRC_\1_TYPE"),
@@ -89,9 +101,6 @@ FIELD_TYPES = [
     (r"SQ_IMG.*\.BORDER_COLOR_TYPE", "SQ_TEX_BORDER_COLOR"),
 ]
 PATTERNS = [(re.compile(pattern), kind) for pattern, kind in FIELD_TYPES]
-
-# Types that are not enums of the headers; tables/registers.txt defines the enums among them.
-OTHER_TYPES = {"float", "address", "PolygonMode", "PolygonPrimitive", "VertexRounding", "SWIZZLE_MODE_ENUM"}
 
 # The kernel has no fields for most registers up to Cayman. These have the same as on GFX6.
 _ALL = (
@@ -111,8 +120,12 @@ SHARED_WITH_GFX6 = {"r600": _ALL, "r700": _ALL, "evergreen": _EVERGREEN, "cayman
 
 
 def field_type(register: str, field: str, enums: Container[str]) -> str:
+    if register.startswith("PA_SC_RASTER_CONFIG"):
+        # Its enums are named for its fields: SE_PAIR_XSEL takes SePairXsel.
+        kind = re.sub(r"_PKR\d", "", field).title().replace("_", "")
+        return kind if kind in enums else ""
     for pattern, template in PATTERNS:
         if match := pattern.fullmatch(f"{register}.{field}"):
             kind = match.expand(template)
-            return kind if kind in OTHER_TYPES or kind in enums else ""
+            return kind if kind in ("float", "address") or kind in enums else ""
     return ""

@@ -220,11 +220,12 @@ def register_lines(names: dict[int, str], fields: dict[str, Fields], enums: dict
     first_with: dict[str, str] = {}
     written = "".join(file.read_text() for file in TABLES.glob("*.txt") if file.name != "kernel.txt")
     used: set[str] = set(re.findall(r"=(\w+)", written))
+    known = set(enums) | set(re.findall(r"^enum (\w+)", written, re.M))
     for offset, full_name in sorted(names.items()):
         name = full_name.removesuffix("_UMD")
         found = fields.get(full_name) if keeps_fields(offset, name) else None
         found = found or [("VALUE", 0, 31)]
-        kinds = [field_type(name, field[0], enums) for field in found]
+        kinds = [field_type(name, field[0], known) for field in found]
         used.update(kinds)
         text = " ".join(field_text(*field, kind) for field, kind in zip(found, kinds, strict=True))
         if len(found) > 2 and first_with.setdefault(text, name) != name:
@@ -263,6 +264,9 @@ def generation_lines(sources: Sources, generation: str) -> Iterator[str]:
     chip = GCN.get(generation, GCN["gfx6"])
     fields = gcn_fields(sources[chip.masks])
     enums = gcn_enums(sources[chip.enums])
+    if generation == "gfx11":
+        # Its header leaves out the enums of the colour block.
+        enums = gcn_enums(sources[GCN["gfx10"].enums]) | enums
     if generation in VLIW:
         shared = {name: found for name, found in fields.items() if re.fullmatch(SHARED_WITH_GFX6[generation], name)}
         yield from register_lines(vliw_offsets(sources, VLIW[generation]), shared, enums)
