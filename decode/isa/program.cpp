@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <future>
 #include <stdexcept>
 #include <thread>
 
-#include "decode/isa/gcn_decoder.h"
+#include "decode/isa/pattern_cache.h"
 #include "decode/isa/vliw_decoder.h"
 
 namespace gpuscope::decode {
@@ -22,38 +21,11 @@ Program emptyProgram(const Chip& chip, uint32_t waveSize) {
 
 size_t endWord(const Instruction& instruction) { return (instruction.offset + instruction.size) / 4; }
 
-// Compiled code repeats itself, and copying an instruction costs a tenth of decoding it.
-class RecentInstructions {
-public:
-    explicit RecentInstructions(size_t words) : slots_(std::bit_ceil(std::max<size_t>(words, 16)), kNoInstruction) {}
-
-    void append(GcnDecoder& decoder, std::span<const uint32_t> words, size_t at, std::vector<Instruction>& decoded) {
-        // Every encoding of at least two words starts with the bits 11.
-        const uint64_t second = words[at] >> 30 == 3 && at + 1 < words.size() ? words[at + 1] : 0;
-        uint32_t& slot = slots_[((words[at] | second << 32) * 0x9e3779b97f4a7c15 >> 36) & (slots_.size() - 1)];
-        if (slot != kNoInstruction) {
-            const Instruction& seen = decoded[slot];
-            const std::span seenWords = words.subspan(seen.offset / 4, seen.size / 4);
-            if (at + seenWords.size() <= words.size() && std::equal(seenWords.begin(), seenWords.end(), &words[at])) {
-                decoded.push_back(seen);
-                decoded.back().offset = uint32_t(at * 4);
-                return;
-            }
-        }
-        decoded.push_back(decoder.decode(words, at));
-        if (decoded.back().opcode != &dataOpcode()) slot = uint32_t(decoded.size() - 1);
-    }
-
-private:
-    std::vector<uint32_t> slots_;
-};
-
 std::vector<Instruction> decodeRange(const Chip& chip, const Program& program, size_t begin, size_t end) {
-    GcnDecoder decoder(chip, program.waveSize);
-    RecentInstructions recent(end - begin);
+    PatternCache cache(chip, program.waveSize, end - begin);
     std::vector<Instruction> decoded;
     decoded.reserve(begin == 0 ? program.words.size() : end - begin);
-    for (size_t at = begin; at < end; at = endWord(decoded.back())) recent.append(decoder, program.words, at, decoded);
+    for (size_t at = begin; at < end; at = endWord(decoded.back())) cache.append(program.words, at, decoded);
     return decoded;
 }
 

@@ -81,6 +81,9 @@ std::string placeMessages(std::string_view messages, const std::vector<GlslSourc
 }  // namespace
 
 CompiledKernels compileWithClang(const Chip& chip, const std::string& path, const std::vector<std::string>& options) {
+    if (chip.generation < Generation::Evergreen)
+        throw std::runtime_error(
+            fmt::format("LLVM compiles OpenCL C for Evergreen and later, and {} is older", chip.name));
     const ScratchFolder folder;
     const auto clang = [&](std::vector<std::string> arguments) {
         const char* target = chip.generation >= Generation::Gfx6 ? "--target=amdgcn-mesa-mesa3d" : "--target=r600--";

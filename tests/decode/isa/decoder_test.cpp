@@ -163,19 +163,36 @@ std::vector<uint32_t> randomWords(size_t count, unsigned seed) {
     return words;
 }
 
-TEST(Program, ThreadsAndTheCacheChangeNothing) {
-    const Chip& chip = chipNamed("vega10");
-    std::vector<uint32_t> words = randomWords(20000, 1);
-    words.insert(words.end(), words.begin() + 1, words.end());
-    GcnDecoder decoder(chip, 64);
-    size_t at = 0;
-    for (const Instruction& instruction : disassemble(chip, words).instructions) {
-        ASSERT_EQ(instruction.offset, at * 4);
-        const Instruction alone = decoder.decode(words, at);
-        ASSERT_TRUE(instruction.text == alone.text || instruction.target != kNoInstruction) << instruction.text;
-        at += alone.size / 4;
+TEST(Program, ThreadsAndThePatternCacheChangeNothing) {
+    // Each stretch comes again with one field changed here and there, which is what the cache must not confuse.
+    std::mt19937 random(2);
+    std::vector<uint32_t> words;
+    for (unsigned seed = 0; seed < 100; ++seed) {
+        for (int copy = 0; copy < 8; ++copy) {
+            for (uint32_t word : randomWords(50, seed))
+                words.push_back(random() % 2
+                                    ? word
+                                    : word ^ uint32_t(random() % 256) << std::array{0, 8, 9, 16, 17, 18}[random() % 6]);
+        }
     }
-    EXPECT_EQ(at, words.size());
+    for (const char* name : {"hawaii", "vega10", "navi31"}) {
+        GcnDecoder decoder(chipNamed(name), 64);
+        size_t at = 0;
+        for (const Instruction& instruction : disassemble(chipNamed(name), words).instructions) {
+            ASSERT_EQ(instruction.offset, at * 4);
+            const Instruction alone = decoder.decode(words, at);
+            at += alone.size / 4;
+            if (instruction.target != kNoInstruction) continue;
+            ASSERT_EQ(instruction.text, alone.text);
+            ASSERT_TRUE(std::ranges::equal(instruction.operands, alone.operands,
+                                           [](const Operand& a, const Operand& b) {
+                                               return a.index == b.index && a.textBegin == b.textBegin &&
+                                                      a.textLength == b.textLength;
+                                           }))
+                << alone.text;
+        }
+        EXPECT_EQ(at, words.size());
+    }
 }
 
 class OnEachChip : public testing::TestWithParam<size_t> {
