@@ -15,11 +15,13 @@ find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
+add_subdirectory(api)
 add_subdirectory(storage)
 add_subdirectory(capture)
 add_subdirectory(plugins)
 add_subdirectory(decode)
 add_subdirectory(vgpu)
+add_subdirectory(replay)
 add_subdirectory(inspect)
 add_subdirectory(app)
 

@@ -1,3 +1,3 @@
 add_subdirectory(channel)
-add_subdirectory(recorder)
 add_subdirectory(guest)
+add_subdirectory(recorder)

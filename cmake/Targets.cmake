@@ -36,7 +36,7 @@ set(may_use_decode plugins)
 set(may_use_capture api storage)
 set(may_use_replay api storage)
 set(may_use_vgpu decode)
-set(may_use_inspect api storage decode plugins capture)
+set(may_use_inspect api storage decode plugins capture replay)
 set(may_use_viewers inspect)
 set(may_use_app viewers inspect capture)
 

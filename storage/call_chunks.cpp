@@ -8,7 +8,7 @@ namespace gpuscope::storage {
 
 CallChunks::CallChunks(const Database& database)
     : database_(database),
-      insert_(database.prepare("INSERT INTO call_chunks VALUES (?, ?, ?, ?)")),
+      insert_(database.prepare("INSERT OR REPLACE INTO call_chunks VALUES (?, ?, ?, ?)")),
       select_(database.prepare(
           "SELECT first_call, count, size, data FROM call_chunks WHERE first_call <= ? ORDER BY 1 DESC LIMIT 1")) {}
 
@@ -17,8 +17,8 @@ uint64_t CallChunks::callCount() const {
         .value_or(0);
 }
 
-void CallChunks::append(uint64_t firstCall, uint64_t count, Bytes records) {
-    insert_.run(firstCall, count, records.size(), packer_.pack(records));
+void CallChunks::store(const CallChunk& chunk) {
+    insert_.run(chunk.firstCall, chunk.count, chunk.records.size(), packer_.pack(chunk.records));
 }
 
 bool CallChunks::load(CallId call, CallChunk& chunk) {

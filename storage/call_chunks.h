@@ -22,7 +22,8 @@ public:
     explicit CallChunks(const Database& database);
 
     uint64_t callCount() const;
-    void append(uint64_t firstCall, uint64_t count, Bytes records);
+    // Replaces a chunk with the same first call.
+    void store(const CallChunk& chunk);
     // Reuses the chunk's memory. False when the capture has no such call.
     bool load(CallId call, CallChunk& chunk);
 

@@ -121,3 +121,20 @@ CREATE TABLE command_buffers (
 
 -- What the driver printed about shaders, up to the end of a call.
 CREATE TABLE driver_output (run INTEGER NOT NULL, call INTEGER, event INTEGER, blob INTEGER NOT NULL);
+
+CREATE TABLE resources (
+    id INTEGER PRIMARY KEY,
+    process INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    name INTEGER NOT NULL,      -- GL's name, or OpenCL's handle
+    call INTEGER NOT NULL,      -- that created it
+    label TEXT
+);
+
+CREATE TABLE shader_sources (
+    call INTEGER PRIMARY KEY,
+    language TEXT NOT NULL,
+    source TEXT NOT NULL
+);
+
+CREATE TABLE replay_problems (run INTEGER NOT NULL, call INTEGER NOT NULL, text TEXT NOT NULL);

@@ -8,16 +8,30 @@ void declareDecode(const Command& root);
 void declareCheck(const Command& root);
 void declareChips(const Command& root);
 void declareDoctor(const Command& root);
+void declareCapture(const Command& root);
+void declareInfo(const Command& root);
+void declareListings(const Command& root);
+void declareReplay(const Command& root);
+void declareResources(const Command& root);
+void declareShow(const Command& root);
+void declareSql(const Command& root);
 void declarePlugins(const Command& root);
 void declareRun(const Command& root);
 void declareTile(const Command& root);
 
 // In the order that --help lists them.
 static void declareCommands(const Command& root) {
+    declareCapture(root);
+    declareRun(root);
+    declareReplay(root);
+    declareInfo(root);
+    declareListings(root);
+    declareShow(root);
+    declareResources(root);
+    declareCheck(root);
+    declareSql(root);
     declareAnalyze(root);
     declareDecode(root);
-    declareRun(root);
-    declareCheck(root);
     declareTile(root);
     declareChips(root);
     declarePlugins(root);

@@ -1,1 +1,1 @@
-gpuscope_target(recorder STATIC USES channel storage fmt::fmt)
+gpuscope_target(recorder STATIC USES api channel storage fmt::fmt)

@@ -37,6 +37,13 @@ void Launch::prepend(const std::string& variable, const std::string& item) {
     environment[variable] = rest.empty() ? item : item + ":" + rest;
 }
 
+void Launch::preload(const std::string& library) {
+    // LD_PRELOAD takes a space for a separator, and the search path does not.
+    const size_t name = library.find(' ') == std::string::npos ? 0 : library.rfind('/') + 1;
+    if (name) prepend("LD_LIBRARY_PATH", library.substr(0, name));
+    prepend("LD_PRELOAD", library.substr(name));
+}
+
 ExitStatus ExitStatus::fromWait(int status) {
     return WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)} : ExitStatus{.code = WEXITSTATUS(status)};
 }

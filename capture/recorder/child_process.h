@@ -18,6 +18,8 @@ struct Launch {
 
     // Puts `item` first in a colon-separated list such as LD_PRELOAD.
     void prepend(const std::string& variable, const std::string& item);
+    // In front of those that are preloaded already.
+    void preload(const std::string& library);
 };
 
 struct LaunchError : std::runtime_error {

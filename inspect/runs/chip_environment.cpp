@@ -9,7 +9,7 @@ namespace gpuscope::inspect {
 namespace fs = std::filesystem;
 
 void useVirtualChip(capture::Launch& launch, const decode::Chip& chip, Unexecutable unexecutable) {
-    launch.prepend("LD_PRELOAD", privateFile("libgpuscope-vgpu.so"));
+    launch.preload(privateFile("libgpuscope-vgpu.so"));
     auto& environment = launch.environment;
     environment["GPUSCOPE_VGPU_CHIP"] = chip.name;
     environment["GPUSCOPE_VGPU_SKIP"] = unexecutable == Unexecutable::IsSkipped ? "1" : "0";

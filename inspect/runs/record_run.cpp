@@ -12,7 +12,7 @@ namespace gpuscope::inspect {
 namespace {
 
 void preloadHook(capture::Launch& launch, bool withMemory) {
-    launch.prepend("LD_PRELOAD", privateFile("libgpuscope-capture-drm.so"));
+    launch.preload(privateFile("libgpuscope-capture-drm.so"));
     launch.environment[capture::drm::kMemoryVariable] = withMemory ? "1" : "0";
 }
 
@@ -26,14 +26,15 @@ RecordedRun addRun(storage::CaptureFile& file, const decode::Chip& chip, Record 
 
 }  // namespace
 
-capture::ExitStatus recordDriver(storage::CaptureFile& file, storage::RunId run, capture::Launch launch) {
+capture::ExitStatus recordDriver(storage::CaptureFile& file, storage::RunId run, capture::Launch launch,
+                                 const std::function<void(int pid)>& tick) {
     const capture::FileDescriptor errorFile(memfd_create("gpuscope-driver-output", MFD_CLOEXEC));
     if (!errorFile) throw std::runtime_error("cannot create a file for the driver's output");
     launch.descriptors[STDERR_FILENO] = errorFile.get();
     printShaders(launch);
     preloadHook(launch, true);
     const auto sink = capture::makeDriverSink(file, run, errorFile.get());
-    return capture::record(file, launch, {sink.get()});
+    return capture::record(file, launch, {sink.get()}, {.tick = tick});
 }
 
 RecordedRun recordOnChip(storage::CaptureFile& file, const decode::Chip& chip, capture::Launch launch) {

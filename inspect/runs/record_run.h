@@ -1,6 +1,8 @@
 // Runs a program under the DRM hook, and stores what its driver does as a run of a capture.
 #pragma once
 
+#include <functional>
+
 #include "capture/recorder/child_process.h"
 #include "decode/chips/chip.h"
 #include "inspect/runs/chip_environment.h"
@@ -10,7 +12,8 @@ namespace gpuscope::inspect {
 
 // Records submissions and memory, and keeps standard error as the driver's output, with the shaders printed in it.
 // `launch` is already set up for its device.
-capture::ExitStatus recordDriver(storage::CaptureFile& file, storage::RunId run, capture::Launch launch);
+capture::ExitStatus recordDriver(storage::CaptureFile& file, storage::RunId run, capture::Launch launch,
+                                 const std::function<void(int pid)>& tick = {});
 
 struct RecordedRun {
     storage::RunId run;

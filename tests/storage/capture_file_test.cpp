@@ -78,8 +78,8 @@ TEST_F(Storage, ADamagedBlobIsAnError) {
 TEST_F(Storage, ACallIsFoundInItsChunk) {
     const auto file = CaptureFile::create(path);
     CallChunks chunks(file->database());
-    chunks.append(0, 10, std::vector(100, std::byte{1}));
-    chunks.append(10, 5, std::vector(50, std::byte{2}));
+    chunks.store({0, 10, std::vector(100, std::byte{1})});
+    chunks.store({10, 5, std::vector(50, std::byte{2})});
     CallChunk chunk;
     EXPECT_EQ(chunks.callCount(), 15);
     ASSERT_TRUE(chunks.load(CallId{10}, chunk));

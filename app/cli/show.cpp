@@ -1,0 +1,53 @@
+#include "app/cli/show.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "app/cli/command.h"
+#include "app/cli/progress.h"
+
+namespace gpuscope::cli {
+namespace {
+
+struct Section {
+    const char* name;
+    void (*show)(const ShowRequest& request);
+};
+
+constexpr Section kSections[] = {
+    {"state", showState},
+};
+
+struct Arguments {
+    std::string file, section;
+    uint64_t event = 0;
+    std::optional<std::string> gpu;
+    bool json = false;
+};
+
+int run(const Arguments& arguments) {
+    inspect::Session session(arguments.file);
+    ReplayProgress progress("Replaying");
+    session.onProgress = std::ref(progress);
+    const Section* section =
+        std::ranges::find_if(kSections, [&](const Section& known) { return known.name == arguments.section; });
+    section->show({session, session.event(storage::EventId{arguments.event}), arguments.gpu, arguments.json});
+    return kDone;
+}
+
+}  // namespace
+
+void declareShow(const Command& root) {
+    const auto arguments = std::make_shared<Arguments>();
+    std::vector<std::string> names;
+    for (const Section& section : kSections) names.emplace_back(section.name);
+    const Command command = root.subcommand("show", "Show one aspect of an event");
+    command.option("FILE", arguments->file, "The capture").required();
+    command.option("EVENT", arguments->event, "Its number, as 'events' lists it").required();
+    command.option("SECTION", arguments->section, "What to show").required().oneOf(names);
+    command.option("--gpu", arguments->gpu, "The run to look at; by default the newest on a Radeon").valueName("CHIP");
+    command.flag("--json", arguments->json, "Print JSON");
+    command.action([arguments] { return run(*arguments); });
+}
+
+}  // namespace gpuscope::cli

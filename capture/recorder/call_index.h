@@ -1,0 +1,56 @@
+// Fills the plain tables that describe the calls: events, debug groups, resources, sources and notes.
+#pragma once
+
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "api/record.h"
+#include "storage/capture_file.h"
+
+namespace gpuscope::capture {
+
+class CallIndex {
+public:
+    explicit CallIndex(storage::CaptureFile& file);
+
+    // The record's function id is the one that the file will hold, and its pieces are the file's blobs.
+    void add(uint64_t call, uint32_t process, const api::Function& function, api::Record record) {
+        const bool plain = function.event == api::EventKind::None && interests_[size_t(function.id)] == Interest::None;
+        if (!plain || function.has(api::kHasPointers) || function.has(api::kExternal))
+            examine(call, process, function, record);
+    }
+    void note(uint64_t call, std::string_view kind, std::string_view text);
+    void flush();
+
+    // The number of the frame that is being drawn.
+    uint64_t frame() const { return frame_; }
+
+private:
+    enum class Interest : uint8_t { NotSeenYet, None, Some };
+
+    struct Event {
+        uint64_t call;
+        const api::Function* function;
+        uint64_t frame;
+        uint32_t thread, context;
+        std::optional<int64_t> group;
+    };
+
+    void examine(uint64_t call, uint32_t process, const api::Function& function, api::Record record);
+    bool describe(uint64_t call, uint32_t process, const api::Arguments& arguments, api::Record record);
+    bool addResources(uint64_t call, uint32_t process, const api::Arguments& arguments, api::Record record);
+    void insertEvents(storage::Statement& statement, size_t count);
+    std::string textOf(api::Record record, int parameter);
+
+    storage::CaptureFile& file_;
+    storage::Statement insertEvent_, insertEvents_, insertResource_, insertNote_;
+    std::vector<Interest> interests_;
+    std::vector<Event> events_;
+    uint64_t eventCount_ = 0;
+    uint64_t frame_ = 0;
+    std::map<std::pair<uint32_t, uint32_t>, std::vector<int64_t>> groups_;      // By process and context.
+    std::map<std::tuple<uint32_t, api::Meaning, uint64_t>, int64_t> labelled_;  // The newest row of each GL name.
+};
+
+}  // namespace gpuscope::capture

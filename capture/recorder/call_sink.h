@@ -1,0 +1,53 @@
+// Turns the guests' messages into the capture's numbered calls.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "capture/recorder/call_index.h"
+#include "capture/recorder/sink.h"
+#include "storage/call_chunks.h"
+
+namespace gpuscope::capture {
+
+class CallSink : public Sink {
+public:
+    // Calls after the swap that ends `lastFrame` are dropped.
+    CallSink(storage::CaptureFile& file, std::optional<uint64_t> lastFrame);
+
+    void receive(const Sender& sender, const Message& message) override;
+    void ended(const Sender& sender) override;
+    void flush() override;
+
+private:
+    // A call whose results are awaited. There may be several, when a callback makes calls of its own.
+    struct OpenCall {
+        std::vector<std::byte> record;     // Held back until it returns,
+        std::optional<uint64_t> appended;  // unless it is ordered at its entry.
+    };
+    struct Thread {
+        uint32_t id = 0;
+        uint64_t lastCall = 0;
+        size_t openCount = 0;
+        std::vector<OpenCall> open;  // Longer than openCount, to reuse their memory.
+    };
+
+    Thread& threadOf(const Sender& sender, uint32_t number);
+    void enter(Thread& thread, const Sender& sender, const Message& message);
+    void leave(Thread& thread, const Sender& sender, const Message& message);
+    uint64_t append(const Thread& thread, const Sender& sender, Bytes record, std::span<const storage::BlobId> pieces);
+    void setResult(uint64_t call, uint64_t result);
+    void seal();
+
+    storage::CaptureFile& file_;
+    storage::CallChunks chunks_;
+    CallIndex index_;
+    std::optional<uint64_t> lastFrame_;
+    storage::CallChunk chunk_;
+    std::unordered_map<uint64_t, Thread> threads_;  // By process and number.
+    uint32_t threadCount_ = 0;
+    std::pair<uint64_t, Thread*> recentThread_{UINT64_MAX, nullptr};
+};
+
+}  // namespace gpuscope::capture

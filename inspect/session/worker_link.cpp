@@ -1,0 +1,113 @@
+#include "inspect/session/worker_link.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "inspect/install_paths.h"
+#include "replay/reader/call_reader.h"
+
+namespace gpuscope::inspect {
+namespace {
+
+using capture::FileDescriptor;
+using Clock = std::chrono::steady_clock;
+
+// Above the numbers that the worker expects, so that handing one over cannot close another.
+FileDescriptor own(int fd) {
+    const FileDescriptor low(fd);
+    FileDescriptor high(fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, 10));
+    if (!high) throw std::runtime_error(fmt::format("cannot prepare a replay worker: {}", std::strerror(errno)));
+    return high;
+}
+
+std::string lastLines(const FileDescriptor& log) {
+    constexpr off_t kShown = 600;
+    const off_t size = lseek(log.get(), 0, SEEK_END);
+    std::string text(std::min(size, kShown), '\0');
+    if (pread(log.get(), text.data(), text.size(), size - off_t(text.size())) <= 0) return "";
+    if (size > kShown) text.erase(0, text.find('\n') + 1);
+    return "; it last printed:\n" + text.substr(0, text.find_last_not_of('\n') + 1);
+}
+
+}  // namespace
+
+WorkerLink::WorkerLink(std::string path)
+    : path_(std::move(path)),
+      progress_(own(memfd_create("gpuscope-progress", MFD_CLOEXEC))),
+      errors_(own(memfd_create("gpuscope-errors", MFD_CLOEXEC))),
+      nowhere_(own(open("/dev/null", O_RDWR | O_CLOEXEC))) {
+    int ends[2] = {-1, -1};
+    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
+    ourEnd_ = own(ends[0]);
+    workerEnd_ = own(ends[1]);
+    if (ftruncate(progress_.get(), sizeof(replay::Progress)) != 0)
+        throw std::runtime_error("cannot prepare a replay worker");
+    if (!path_.empty()) callCount_ = storage::CallChunks(storage::CaptureFile::open(path_)->database()).callCount();
+}
+
+capture::Launch WorkerLink::launch() const {
+    return {.command = {privateFile(replay::kWorkerFile)},
+            .descriptors = {{STDIN_FILENO, nowhere_.get()},
+                            {STDOUT_FILENO, nowhere_.get()},
+                            {STDERR_FILENO, errors_.get()},
+                            {replay::kMessageFd, workerEnd_.get()},
+                            {replay::kProgressFd, progress_.get()}}};
+}
+
+void WorkerLink::send(replay::Request request, bool last) {
+    request.path = path_;
+    end_ = std::min(request.end, callCount_);
+    lastMoved_ = lastReported_ = Clock::now();
+    replay::send(ourEnd_.get(), request);
+    if (last) shutdown(ourEnd_.get(), SHUT_WR);
+}
+
+uint64_t WorkerLink::currentCall() const {
+    uint64_t call = 0;
+    return pread(progress_.get(), &call, sizeof call, 0) > 0 ? call : 0;
+}
+
+void WorkerLink::tick(int pid) {
+    const Clock::time_point now = Clock::now();
+    if (now - lastReported_ < std::chrono::milliseconds(90)) return;
+    lastReported_ = now;
+    if (const uint64_t call = currentCall(); std::exchange(lastCall_, call) != call) lastMoved_ = now;
+    hung_ |= now - lastMoved_ > hangLimit;
+    cancelled_ |= onProgress && !onProgress(lastCall_, end_);
+    if (hung_ || cancelled_) kill(pid, SIGKILL);
+}
+
+bool WorkerLink::replied(std::chrono::milliseconds patience) const {
+    pollfd readable{ourEnd_.get(), POLLIN, 0};
+    return poll(&readable, 1, int(patience.count())) > 0;
+}
+
+replay::Reply WorkerLink::receive(const std::function<capture::ExitStatus()>& waitForEnd) {
+    closeWorkerEnd();
+    if (std::optional<replay::Reply> reply = replay::receiveReply(ourEnd_.get())) {
+        if (!reply->error.empty()) throw std::runtime_error(reply->error);
+        return std::move(*reply);
+    }
+    const capture::ExitStatus status = waitForEnd();
+    if (cancelled_) throw std::runtime_error("the replay was cancelled");
+    const uint64_t call = currentCall();
+    std::string where = "as it started";
+    if (!path_.empty()) {
+        const auto file = storage::CaptureFile::open(path_);
+        replay::CallReader reader(*file);
+        reader.seek(call);
+        if (const auto failed = reader.next())
+            where = fmt::format("in call {} ({})", call, reader.functionName(*failed));
+    }
+    const std::string how =
+        hung_ ? fmt::format("made no progress for {} s and was stopped", hangLimit.count()) : status.describe();
+    throw ReplayFailure(call, fmt::format("the replay {} {}{}", how, where, lastLines(errors_)));
+}
+
+}  // namespace gpuscope::inspect

@@ -1,0 +1,86 @@
+#include "replay/protocol/messages.h"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+namespace gpuscope::replay {
+
+#define FIELDS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
+FIELDS(Resource, id, label, isImage, bytes, shape, format, width, height, depth, levels, samples)
+FIELDS(Binding, role, name, slot, stages, resource, offset, size, level, layer, reads, writes, details, swizzle)
+FIELDS(Variable, name, type, kind, componentBytes, rows, columns, count, stages, location, block, offset, arrayStride,
+       matrixStride, rowMajor, value, target)
+FIELDS(ShaderSource, stage, language, text)
+FIELDS(KernelLaunch, kernel, buildOptions, dimensions, globalSize, localSize, globalOffset)
+FIELDS(Setting, group, name, value)
+FIELDS(EventState, shaders, bindings, variables, settings, launch)
+FIELDS(ContentsRequest, resource, level, sample)
+FIELDS(Contents, resource, width, height, depth, glInternalFormat, glFormat, glType, clOrder, clType)
+FIELDS(ResourceUse, resource, event, reads, writes)
+FIELDS(Request, task, path, end, verify, window, serialise, skipsExecution, inspect, eventCall, contents)
+FIELDS(Finding, call, text)
+FIELDS(Report, device, driver, sameDriver, calls, compared, comparedData, mismatchCount, problemCount, mismatches,
+       problems)
+FIELDS(Reply, error, report, state, contents, uses, limits)
+
+namespace {
+
+bool writeAll(int fd, const void* data, size_t size) {
+    for (const auto* at = static_cast<const char*>(data); size;) {
+        const ssize_t done = TEMP_FAILURE_RETRY(::send(fd, at, size, MSG_NOSIGNAL));
+        if (done <= 0) return false;
+        at += done;
+        size -= done;
+    }
+    return true;
+}
+
+bool readAll(int fd, void* data, size_t size) {
+    for (auto* at = static_cast<char*>(data); size;) {
+        const ssize_t done = TEMP_FAILURE_RETRY(read(fd, at, size));
+        if (done <= 0) return false;
+        at += done;
+        size -= done;
+    }
+    return true;
+}
+
+template <class Byte>
+bool writeFrame(int fd, const std::vector<Byte>& bytes) {
+    const uint64_t size = bytes.size();
+    return writeAll(fd, &size, sizeof size) && writeAll(fd, bytes.data(), size);
+}
+
+template <class Byte>
+bool readFrame(int fd, std::vector<Byte>& bytes) {
+    uint64_t size = 0;
+    if (!readAll(fd, &size, sizeof size)) return false;
+    bytes.resize(size);
+    return readAll(fd, bytes.data(), size);
+}
+
+template <class Message>
+std::optional<Message> receive(int fd) {
+    std::vector<uint8_t> frame;
+    if (!readFrame(fd, frame)) return std::nullopt;
+    return nlohmann::json::from_cbor(frame).get<Message>();
+}
+
+}  // namespace
+
+bool send(int fd, const Request& request) { return writeFrame(fd, nlohmann::json::to_cbor(request)); }
+
+bool send(int fd, const Reply& reply) {
+    return writeFrame(fd, nlohmann::json::to_cbor(reply)) && writeFrame(fd, reply.contents.bytes);
+}
+
+std::optional<Request> receiveRequest(int fd) { return receive<Request>(fd); }
+
+std::optional<Reply> receiveReply(int fd) {
+    std::optional<Reply> reply = receive<Reply>(fd);
+    return reply && readFrame(fd, reply->contents.bytes) ? std::move(reply) : std::nullopt;
+}
+
+}  // namespace gpuscope::replay

@@ -1,0 +1,76 @@
+// How gpuscope talks to its replay worker. Both come from one build, so nothing here is a stored format.
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "replay/protocol/event_state.h"
+
+namespace gpuscope::replay {
+
+constexpr const char* kWorkerFile = "gpuscope-replay";
+constexpr int kMessageFd = 3;   // A socket.
+constexpr int kProgressFd = 4;  // A file that holds a Progress.
+
+// Survives the worker, to tell where it crashed or hangs.
+struct Progress {
+    std::atomic<uint64_t> call;
+};
+
+enum class Task : uint8_t {
+    Play,    // From where the worker is, up to `end`. The other tasks play there first.
+    State,   // Of the call just before `end`.
+    Read,    // A resource's contents.
+    Uses,    // Of every event on the way.
+    Limits,  // Of the device; it needs no capture.
+};
+
+struct Request {
+    Task task{};
+    std::string path;
+    uint64_t end = UINT64_MAX;
+    // These hold from the worker's first request.
+    bool verify = false;
+    bool window = false;
+    bool serialise = false;       // Finish after each event, and mark it for the DRM hook.
+    bool skipsExecution = false;  // As on a virtual chip, where the order of commands cannot matter.
+    bool inspect = false;         // Keep what State needs.
+
+    uint64_t eventCall = 0;  // For Read: names belong to the context of this call.
+    ContentsRequest contents;
+};
+
+struct Finding {
+    uint64_t call = 0;
+    std::string text;
+};
+
+// The lists are cut short, so that a report fits the socket of a worker whose reply is read only after its exit.
+struct Report {
+    std::string device, driver;
+    bool sameDriver = true;  // As in the capture; otherwise only data is compared, and with a tolerance.
+    uint64_t calls = 0;
+    uint64_t compared = 0, comparedData = 0;
+    uint64_t mismatchCount = 0, problemCount = 0;
+    std::vector<Finding> mismatches;
+    std::vector<Finding> problems;  // Calls that could not be made as recorded.
+};
+
+struct Reply {
+    std::string error;
+    Report report;
+    EventState state;
+    Contents contents;
+    std::vector<ResourceUse> uses;
+    std::string limits;
+};
+
+// They return false, or nothing, when the other side has gone.
+bool send(int fd, const Request& request);
+bool send(int fd, const Reply& reply);
+std::optional<Request> receiveRequest(int fd);
+std::optional<Reply> receiveReply(int fd);
+
+}  // namespace gpuscope::replay

@@ -1,0 +1,62 @@
+// Reads a capture's calls in order, from any place.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/record.h"
+#include "storage/call_chunks.h"
+#include "storage/capture_file.h"
+
+namespace gpuscope::replay {
+
+// `function` is null when this build's tables lack it. It is valid until the reader moves.
+struct RecordedCall : api::Arguments {
+    uint64_t number;
+    api::Record record;
+};
+
+class CallReader {
+public:
+    explicit CallReader(storage::CaptureFile& file);
+
+    uint64_t callCount() const { return count_; }
+    uint64_t position() const { return position_; }
+    void seek(uint64_t call);
+
+    // Nothing at the end.
+    std::optional<RecordedCall> next() {
+        if (rest_.empty() && !loadChunk()) return std::nullopt;
+        const std::optional<api::Record> record = api::Record::parse(rest_);
+        if (!record || record->header().function >= functions_.size()) damaged();
+        const api::Function* function = functions_[record->header().function];
+        if (function && function->arity + 1 != record->header().slots) damaged();
+        rest_ = rest_.subspan(record->header().size);
+        return RecordedCall{{function, record->slots()}, position_++, *record};
+    }
+
+    std::string_view functionName(const RecordedCall& call) const { return names_[call.record.header().function]; }
+    uint32_t processOf(const RecordedCall& call) const;
+
+    // An attachment's bytes. Those in pieces are put together in `spare`.
+    api::Bytes data(api::Attachment attachment, std::vector<std::byte>& spare);
+    // The text of a parameter; for a list, all its strings end to end.
+    std::string text(const RecordedCall& call, size_t parameter);
+
+private:
+    bool loadChunk();
+    [[noreturn]] void damaged() const;
+
+    storage::CaptureFile& file_;
+    storage::CallChunks chunks_;
+    uint64_t count_;
+    std::vector<const api::Function*> functions_;  // By the file's ids.
+    std::vector<std::string> names_;
+    std::vector<uint32_t> processByThread_;
+    storage::CallChunk chunk_;
+    api::Bytes rest_;
+    uint64_t position_ = 0;
+};
+
+}  // namespace gpuscope::replay

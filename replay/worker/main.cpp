@@ -1,0 +1,62 @@
+// The replay worker. gpuscope starts it, and sends it requests (replay/protocol/messages.h).
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <thread>
+
+#include "replay/worker/device_limits.h"
+#include "replay/worker/player.h"
+
+namespace gpuscope::replay {
+namespace {
+
+Reply answer(const Request& request, Player*& player, Progress& progress) {
+    Reply reply;
+    if (request.task == Task::Limits) {
+        reply.limits = deviceLimits().text();
+        return reply;
+    }
+    if (!player) player = new Player(request, progress);
+    if (request.task == Task::Uses) reply.uses = player->uses();
+    player->playTo(request.end);
+    if (request.task == Task::State) reply.state = player->state();
+    if (request.task == Task::Read) reply.contents = player->contents(request.eventCall, request.contents);
+    if (request.task == Task::Play) reply.report = player->report();
+    return reply;
+}
+
+// A worker that hangs in a driver must not outlive gpuscope.
+void exitWithParent() {
+    pollfd hangUp{kMessageFd, 0, 0};
+    while (poll(&hangUp, 1, -1) < 0) continue;
+    _exit(1);
+}
+
+}  // namespace
+}  // namespace gpuscope::replay
+
+int main() {
+    using namespace gpuscope::replay;
+    void* progress = mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED, kProgressFd, 0);
+    if (progress == MAP_FAILED) {
+        fmt::print(stderr, "This is gpuscope's replay worker. Use: gpuscope replay FILE\n");
+        return 2;
+    }
+    std::thread(exitWithParent).detach();
+    Player* player = nullptr;
+    while (const std::optional<Request> request = receiveRequest(kMessageFd)) {
+        Reply reply;
+        try {
+            reply = answer(*request, player, *static_cast<Progress*>(progress));
+        } catch (const std::exception& error) {
+            reply.error = error.what();
+        }
+        send(kMessageFd, reply);
+    }
+    // The program's objects are still alive, and drivers are slow or crash when they are torn down in that state.
+    std::fflush(nullptr);
+    _exit(0);
+}

@@ -1,0 +1,56 @@
+// Issues a capture's calls again, in their recorded order, on one thread.
+//
+// The guest places each call so that this order respects every wait between the program's threads.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "replay/worker/cl/cl_player.h"
+#include "replay/worker/gl/gl_player.h"
+
+namespace gpuscope::replay {
+
+class Player {
+public:
+    Player(Request mode, Progress& progress);
+
+    void playTo(uint64_t end);
+    // Of the call that was played last.
+    EventState state(bool whole = true);
+    Contents contents(uint64_t eventCall, const ContentsRequest& request);
+    // Plays to the end.
+    std::vector<ResourceUse> uses();
+
+    const Report& report() const { return verifier_.report; }
+
+private:
+    struct Process {
+        Process(Player& player)
+            : playback{player.reader_, player.verifier_, player.mode_}, gl(playback, player.display_), cl(playback) {}
+
+        Playback playback;
+        GlPlayer gl;
+        ClPlayer cl;
+    };
+
+    Process& processOf(const RecordedCall& call);
+    void play(const RecordedCall& call);
+    void playOwn(Process& process, const RecordedCall& call);
+    void finishAndMark(const RecordedCall& call);
+    RecordedCall lookUp(uint64_t number);
+    std::vector<uint64_t> eventCalls() const;
+
+    Request mode_;
+    Progress& progress_;
+    std::unique_ptr<storage::CaptureFile> file_;
+    CallReader reader_, lookup_;
+    Verifier verifier_;
+    EglDisplay display_;
+    std::map<uint32_t, Process> processes_;
+    std::pair<uint32_t, Process*> recent_{UINT32_MAX, nullptr};  // By thread.
+    std::vector<uint64_t> eventCalls_;                           // When serialising.
+    std::vector<std::byte> spare_;
+};
+
+}  // namespace gpuscope::replay
