@@ -54,6 +54,8 @@ NamedDescriptors descriptorsUsed(const Program& program, const ShaderLaunch& lau
         if (use.resolution != Resolution::Known || use.role == DescriptorRole::Sampler ||
             !seen.insert(use.words).second)
             continue;
+        // With ADDR64, each lane adds a whole address of its own to the base.
+        if (program.instructions[use.instruction].modifier("addr64")) continue;
         const bool isImage = use.role == DescriptorRole::Image;
         Descriptor descriptor =
             decodeDescriptor(program.generation, isImage ? DescriptorKind::Image : DescriptorKind::Buffer, use.words);
@@ -65,8 +67,10 @@ NamedDescriptors descriptorsUsed(const Program& program, const ShaderLaunch& lau
 }
 
 void checkCode(const Program& program, const ShaderLaunch& launch, const std::string& field, Findings& findings) {
-    const auto bad = std::ranges::find(program.instructions, InstructionClass::Data,
-                                       [](const Instruction& one) { return one.opcode->type; });
+    // Up to Cayman every instruction has two words or more, and a single one is filler between clauses.
+    const auto bad = std::ranges::find_if(program.instructions, [&](const Instruction& one) {
+        return one.opcode->type == InstructionClass::Data && (one.size > 4 || !program.isVliw());
+    });
     const bool isBad = bad != program.instructions.end();
     if (!isBad && !program.truncated) return;
     findings.push_back({Rule::ShaderCode, field,

@@ -22,6 +22,7 @@ void useVirtualChip(capture::Launch& launch, const decode::Chip& chip, Unexecuta
     if (const fs::path mesa = "/usr/share/glvnd/egl_vendor.d/50_mesa.json"; fs::exists(mesa)) {
         environment["__EGL_VENDOR_LIBRARY_FILENAMES"] = mesa;
     }
+    environment["VK_LOADER_DRIVERS_SELECT"] = "*radeon*";
     // A window cannot present from a virtual chip.
     environment["EGL_PLATFORM"] = "surfaceless";
 
