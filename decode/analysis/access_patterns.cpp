@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "decode/analysis/memory_operands.h"
-#include "decode/analysis/register_set.h"
 #include "decode/text.h"
 
 namespace gpuscope::decode {
@@ -123,32 +123,42 @@ bool multipliesLaunchValues(const Program& program, uint32_t multiply) {
     });
 }
 
-// Follows a product through vector registers, down the listing and for a short way only.
-bool reachesAddress(const Program& program, uint32_t multiply) {
-    constexpr uint32_t kReach = 128;
-    RegisterSet holding;
-    bool forwarded = false;  // VLIW: it may be in PV or PS.
-    bool inBundle = false;
-    for (uint32_t index = multiply; index < std::min<size_t>(program.instructions.size(), multiply + kReach); ++index) {
-        const Instruction& instruction = program.instructions[index];
-        const auto holds = [&](const Operand* operand) {
-            if (operand->kind == OperandKind::Vector) return operand->read && holding.has(operand->index);
-            return forwarded && startsWithAny(instruction.textOf(*operand), {"PV", "PS"});
-        };
-        if (std::ranges::any_of(addressOperands(instruction), holds)) return true;
-        const bool passesOn =
-            index == multiply ||
-            (instruction.opcode->type == InstructionClass::VectorAlu &&
-             std::ranges::any_of(instruction.operands, [&](const Operand& operand) { return holds(&operand); }));
-        RegisterSet written;
+// Follows products through vector registers, down the listing.
+class Products {
+public:
+    using Multiplies = std::vector<uint32_t>;
+
+    void add(uint32_t index, const Instruction& instruction, bool isMultiply) {
+        for (const Operand* operand : addressOperands(instruction))
+            for (uint32_t multiply : heldBy(instruction, *operand)) inAddresses.insert(multiply);
+        Multiplies result(isMultiply, index);
+        for (const Operand& operand : instruction.operands) {
+            if (!operand.read || instruction.opcode->type != InstructionClass::VectorAlu) continue;
+            for (uint32_t multiply : heldBy(instruction, operand))
+                if (result.size() < kMostFollowed && std::ranges::count(result, multiply) == 0)
+                    result.push_back(multiply);
+        }
         for (const Operand& operand : instruction.operands)
-            if (operand.kind == OperandKind::Vector && operand.written) written.add(operand.index, operand.count);
-        holding = passesOn ? holding | written : holding - written;
-        inBundle |= passesOn;
-        if (!instruction.bundledWithNext) forwarded = std::exchange(inBundle, false);
+            if (operand.kind == OperandKind::Vector && operand.written)
+                std::fill_n(&registers_[operand.index], operand.count, result);
+        if (instruction.slot) bundle_[instruction.slot] = result;
+        if (instruction.slot && !instruction.bundledWithNext) forwarded_ = std::exchange(bundle_, {});
     }
-    return false;
-}
+
+    std::set<uint32_t> inAddresses;
+
+private:
+    static constexpr size_t kMostFollowed = 4;
+
+    const Multiplies& heldBy(const Instruction& instruction, const Operand& operand) {
+        if (operand.kind == OperandKind::Vector) return registers_[operand.index];
+        const std::string_view text = instruction.textOf(operand);
+        return forwarded_[text == "PS" ? 't' : text.starts_with("PV.") ? text.back() : '\0'];
+    }
+
+    std::vector<Multiplies> registers_{kVectorRegisterCount};
+    std::map<char, Multiplies> bundle_, forwarded_;  // VLIW: by slot, of this bundle and of the one before.
+};
 
 }  // namespace
 
@@ -175,16 +185,12 @@ std::vector<SplitAccess> findSplitAccesses(const Program& program, const Control
 }
 
 std::vector<uint32_t> findIndexMultiplies(const Program& program) {
-    std::vector<uint32_t> found;
+    Products products;
     for (uint32_t i = 0; i < program.instructions.size(); ++i) {
         const Instruction& instruction = program.instructions[i];
-        // Cayman repeats the operation in all four slots.
-        const bool isCopy = program.generation == Generation::Cayman && instruction.slot != 'x';
-        if (instruction.opcode->type == InstructionClass::VectorAlu && !isCopy && isFullMultiply(instruction) &&
-            !multipliesLaunchValues(program, i) && reachesAddress(program, i))
-            found.push_back(i);
+        products.add(i, instruction, isFullMultiply(instruction) && !multipliesLaunchValues(program, i));
     }
-    return found;
+    return {products.inAddresses.begin(), products.inAddresses.end()};
 }
 
 }  // namespace gpuscope::decode

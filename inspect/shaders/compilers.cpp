@@ -145,6 +145,12 @@ CompiledKernels compileWithClover(const Chip& chip, const std::string& name, std
     return compiled;
 }
 
+void addGlslArguments(capture::Launch& launch, const std::vector<GlslSource>& sources, const ScratchFolder& folder) {
+    for (const GlslSource& source : sources)
+        launch.command.insert(launch.command.end(),
+                              {source.stage, folder.write(std::to_string(launch.command.size()), source.file.text)});
+}
+
 std::vector<Shader> compileGlsl(const Chip& chip, const std::vector<GlslSource>& sources,
                                 const std::optional<fs::path>& mesa) {
     const ScratchFolder folder;
@@ -152,9 +158,7 @@ std::vector<Shader> compileGlsl(const Chip& chip, const std::vector<GlslSource>&
     printShaders(launch);
     // Else the code would be specialised for the worker's state, such as uniforms that are all zero.
     launch.prepend("AMD_DEBUG", "nooptvariant");
-    for (const GlslSource& source : sources)
-        launch.command.insert(launch.command.end(),
-                              {source.stage, folder.write(std::to_string(launch.command.size()), source.file.text)});
+    addGlslArguments(launch, sources, folder);
     const ToolResult result = runTool(launch);
     if (!result.succeeded()) fail("Mesa", chip, result, placeMessages(result.out, sources));
 

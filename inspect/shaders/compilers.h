@@ -3,6 +3,8 @@
 
 #include <filesystem>
 
+#include "capture/recorder/child_process.h"
+#include "inspect/scratch_folder.h"
 #include "inspect/shaders/shader.h"
 
 namespace gpuscope::inspect {
@@ -29,6 +31,9 @@ struct GlslSource {
     SourceFile file;
     uint32_t firstLine = 1;  // Of the text, in its file.
 };
+
+// Writes the sources to the folder, and names them on the command line of gpuscope-compile-gl.
+void addGlslArguments(capture::Launch& launch, const std::vector<GlslSource>& sources, const ScratchFolder& folder);
 
 // Links the sources as one program with Mesa on the virtual chip, and draws or dispatches once.
 std::vector<Shader> compileGlsl(const decode::Chip& chip, const std::vector<GlslSource>& sources,

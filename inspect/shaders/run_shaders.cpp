@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace gpuscope::inspect {
 namespace {
@@ -90,21 +91,51 @@ std::optional<RunShaders::Match> RunShaders::findMatch(const Shader& shader, con
     return best;
 }
 
-std::vector<Shader> RunShaders::ofDraw(const EventDraw& draw) const {
+std::vector<Shader> RunShaders::ofDraw(const EventDraw& draw) const { return ofDraw(draw, draw.byApplication); }
+
+std::vector<Shader> RunShaders::ofDraw(const EventDraw& draw, bool byApplication) const {
     const std::vector<ShaderLaunch>& launches = draw.hardware.shaders;
     std::vector<Shader> shaders;
     // The stages of a draw are mostly of one program, so one that is certain settles the others.
     std::string_view programName;
     for (const ShaderLaunch& launch : launches) {
         shaders.push_back(readShader(draw, launch));
-        const std::optional<Match> match = findMatch(shaders.back(), launch, draw.byApplication, {});
+        const std::optional<Match> match = findMatch(shaders.back(), launch, byApplication, {});
         if (match && match->pairing.isCertain && programNameOf(log_, match->pairing).starts_with("GLSL"))
             programName = programNameOf(log_, match->pairing);
     }
     for (size_t i = 0; i < launches.size(); ++i) {
-        const std::optional<Match> match = findMatch(shaders[i], launches[i], draw.byApplication, programName);
+        const std::optional<Match> match = findMatch(shaders[i], launches[i], byApplication, programName);
         const std::string_view previous = launches[i].roles.size() > 1 ? stageName(launches[i].roles[0]) : "";
         if (match) addPrintedFacts(shaders[i], log_, *match->listing, match->instructions, match->pairing, previous);
+    }
+    return shaders;
+}
+
+std::vector<Shader> RunShaders::ofRun(const RunData& data) const {
+    // Memory is reused, so code is known by its start as well as its address.
+    using Identity = std::tuple<GpuAddress, uint32_t, std::array<std::byte, 256>>;
+    std::set<Identity> seen;
+    std::vector<Shader> shaders;
+    HardwareRun run(data);
+    for (const Submission& submission : data.submissions()) {
+        for (const EventDraw& draw : run.submissions(std::span(&submission, 1)).draws) {
+            std::vector<bool> isNew;
+            for (const ShaderLaunch& launch : draw.hardware.shaders) {
+                Identity identity{launch.code, launch.rsrc1, {}};
+                draw.memory->read(launch.code, std::get<2>(identity));
+                isNew.push_back(seen.insert(identity).second);
+            }
+            if (std::ranges::count(isNew, true) == 0) continue;
+            size_t index = 0;
+            for (Shader& shader : ofDraw(draw, true)) {
+                const bool isDrivers = !shader.stages.empty() && !isFromSource(*shader.stages.back().compiled);
+                if (!isNew[index++] || isDrivers || shader.name == "fetch") continue;
+                shader.name = submission.event ? fmt::format("event {} {}", uint64_t(*submission.event), shader.name)
+                                               : fmt::format("submission {} {}", submission.number, shader.name);
+                shaders.push_back(std::move(shader));
+            }
+        }
     }
     return shaders;
 }

@@ -30,7 +30,7 @@ struct ShaderStage {
 struct Shader {
     std::string name;    // The kernel's, or its stages': "fragment", "vertex+geometry".
     std::string origin;  // "blur.cl", "event 12".
-    decode::Chip chip;
+    decode::Chip chip{};
     std::string compiler;
     decode::Program program;
     std::vector<decode::PrintedPart> parts;        // Prolog, main, epilog, where the driver printed them.

@@ -121,9 +121,15 @@ ShaderChange changeOf(const Shader* before, const Shader* after) {
         change.statistics.push_back({first[i].name, first[i].value, second[i].value});
     change.codeDiffers = differ(linesOf(before->program), linesOf(after->program));
     for (const ShaderStage& stage : before->stages) {
-        const auto other = std::ranges::find(after->stages, stage.name, &ShaderStage::name);
-        if (other != after->stages.end() && stage.compiled && other->compiled)
-            change.nirDiffers |= differ(linesOf(*stage.compiled), linesOf(*other->compiled));
+        // NIR from 2015, or a fragment of it, names no stage.
+        const bool isOnlyPair = before->stages.size() == 1 && after->stages.size() == 1;
+        const auto other =
+            isOnlyPair ? after->stages.begin() : std::ranges::find(after->stages, stage.name, &ShaderStage::name);
+        if (other == after->stages.end()) continue;
+        change.stages.emplace_back(&stage, &*other);
+        change.nirDiffers |= differ(linesOf(*stage.compiled), linesOf(*other->compiled));
+        if (stage.handedOver && other->handedOver)
+            change.nirDiffers |= differ(linesOf(*stage.handedOver), linesOf(*other->handedOver));
     }
     return change;
 }

@@ -32,6 +32,7 @@ struct ShaderChange {
     const Shader* before = nullptr;  // Null for a shader that only one side has.
     const Shader* after = nullptr;
     std::vector<StatisticChange> statistics;
+    std::vector<std::pair<const ShaderStage*, const ShaderStage*>> stages;  // Those that both have.
     bool codeDiffers = false;
     bool nirDiffers = false;
 

@@ -132,7 +132,9 @@ private:
             return linkGlsl();
         }
         if (extension == ".cl") return addOpenCl(path, text);
-        if (const DriverLog log = parseDriverLog(text); hasCode(log)) return addLog(path, log);
+        const DriverLog log = parseDriverLog(text);
+        if (hasCode(log)) return addLog(path, log);
+        if (!log.nir.empty()) return addNir(path, log);
         const Dump dump = readDump(bytes);
         for (const Chip& chip : chips()) {
             keep({.name = "code",
@@ -155,6 +157,15 @@ private:
                 shader.origin = fmt::format("{}:{}", path, listing.logLine + 1);
                 keep(std::move(shader));
             }
+        }
+    }
+
+    void addNir(const std::string& path, const DriverLog& log) {
+        if (!options_.acceptsNirAlone) throw std::runtime_error("it has NIR and no machine code: use `decode nir`");
+        for (const PrintedNir& nir : log.nir) {
+            keep({.name = nir.shader.stage.empty() ? "NIR" : nir.shader.stage,
+                  .origin = path,
+                  .stages = {{.name = nir.shader.stage, .compiled = nir.shader}}});
         }
     }
 

@@ -16,6 +16,7 @@ struct ShaderFileOptions {
     std::optional<uint32_t> waveSize;    // For raw code and listings, which do not say.
     std::optional<uint32_t> groupItems;  // For kernels that require no size.
     std::optional<uint64_t> launchItems;
+    bool acceptsNirAlone = false;  // As shaders with no code.
 };
 
 // In the order of the files, then of the chips. GLSL files in a row are linked as one program until a stage repeats.

@@ -25,7 +25,8 @@ StageUsage usageOfStage(const Shader& shader, const ShaderStage& stage, bool has
     if (!stage.compiled) return {};
     StageUsage usage{findIndirectAccesses(stage.handedOver ? *stage.handedOver : *stage.compiled),
                      inferIsaLinks(*stage.compiled, shader.program, stage.begin, stage.end)};
-    inferLowering(usage.indirectAccesses, &*stage.compiled, &shader.program, hasScratch);
+    inferLowering(usage.indirectAccesses, &*stage.compiled,
+                  shader.program.instructions.empty() ? nullptr : &shader.program, hasScratch);
     return usage;
 }
 
@@ -33,6 +34,11 @@ StageUsage usageOfStage(const Shader& shader, const ShaderStage& stage, bool has
 
 ShaderUsage usageOf(const Shader& shader) {
     const Program& program = shader.program;
+    if (program.instructions.empty()) {
+        ShaderUsage usage{.allocation = shader.allocation.value_or(Allocation{})};
+        for (const ShaderStage& stage : shader.stages) usage.stages.push_back(usageOfStage(shader, stage, false));
+        return usage;
+    }
     ShaderUsage usage{findControlFlow(program), findLiveRegisters(program)};
     usage.vectorsAtPeak = liveValuesAt(program, usage.live, OperandKind::Vector, usage.live.vector.peakInstruction);
     const uint32_t vcc = program.isVliw() ? 0 : 2;

@@ -4,6 +4,7 @@
 #include <CL/cl.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <fstream>
 #include <stdexcept>
 
@@ -22,11 +23,14 @@ std::string textFrom(Query query) {
 }
 
 void compile(const std::string& source, const char* options, const char* output) {
-    cl_platform_id platform = nullptr;
+    cl_platform_id platforms[16] = {};
+    clGetPlatformIDs(std::size(platforms), platforms, nullptr);
     cl_device_id device = nullptr;
-    if (clGetPlatformIDs(1, &platform, nullptr) != CL_SUCCESS ||
-        clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, nullptr) != CL_SUCCESS)
-        throw std::runtime_error("it has no OpenCL device for this chip");
+    const cl_platform_id* found = std::ranges::find_if(platforms, [&](cl_platform_id each) {
+        return each && clGetDeviceIDs(each, CL_DEVICE_TYPE_GPU, 1, &device, nullptr) == CL_SUCCESS;
+    });
+    if (found == std::end(platforms)) throw std::runtime_error("it has no OpenCL device for this chip");
+    cl_platform_id platform = *found;
     cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
     const char* text = source.c_str();
     cl_program program = clCreateProgramWithSource(context, 1, &text, nullptr, nullptr);

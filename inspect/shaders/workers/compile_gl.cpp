@@ -1,5 +1,5 @@
-// gpuscope-compile-gl STAGE FILE [STAGE FILE]...: links GLSL as one program and draws with it, since drivers make
-// machine code only then. It prints the driver's name, or else why it failed.
+// gpuscope-compile-gl [--binary] STAGE FILE [STAGE FILE]...: links GLSL as one program and draws with it, since drivers
+// make machine code only then. It prints the driver's name, or the program's binary, or else why it failed.
 #define GL_GLEXT_PROTOTYPES
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "decode/text.h"
 #include "inspect/input_file.h"
 
 namespace {
@@ -31,12 +32,33 @@ constexpr Stage kStages[] = {
 
 constexpr GLsizei kLogBytes = 1 << 16;
 
-void makeContext() {
+void makeContext(EGLint profile) {
     EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr);
     const bool ready = eglInitialize(display, nullptr, nullptr) && eglBindAPI(EGL_OPENGL_API);
-    EGLContext context = ready ? eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, nullptr) : EGL_NO_CONTEXT;
+    const bool isCore = profile == EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT;
+    const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
+                                 3,
+                                 EGL_CONTEXT_MINOR_VERSION,
+                                 isCore ? 2 : 0,
+                                 EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                                 profile,
+                                 EGL_NONE};
+    EGLContext context =
+        ready ? eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes) : EGL_NO_CONTEXT;
     if (!context || !eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context))
         throw std::runtime_error("it gave no OpenGL context on this chip");
+    GLuint vertexArray = 0;
+    glGenVertexArrays(1, &vertexArray);
+    glBindVertexArray(vertexArray);
+}
+
+// The compatibility profile takes every version of GLSL, but on R700 it stops at 1.30.
+void makeContextFor(std::string_view source) {
+    using namespace gpuscope::decode::text;
+    makeContext(EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT);
+    const std::string_view newest = reinterpret_cast<const char*>(glGetString(GL_SHADING_LANGUAGE_VERSION));
+    if (newest.starts_with("1.30") && leadingNumber(trim(after(source, "#version"))).value_or(0) > 130)
+        makeContext(EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT);
 }
 
 // An export to a target that is not there would be left out of the code.
@@ -108,8 +130,18 @@ void spreadSamplers(GLuint program) {
     while (glGetError() != GL_NO_ERROR) continue;
 }
 
-void compile(int count, char** arguments) {
-    makeContext();
+void printBinary(GLuint program) {
+    GLint size = 0;
+    GLenum format = 0;
+    glGetProgramiv(program, GL_PROGRAM_BINARY_LENGTH, &size);
+    std::string binary(size_t(size), '\0');
+    glGetProgramBinary(program, size, nullptr, &format, binary.data());
+    fmt::print("{}", binary);
+}
+
+void compile(int count, char** arguments, bool wantsBinary) {
+    if (count < 2) throw std::runtime_error("usage: gpuscope-compile-gl [--binary] STAGE FILE [STAGE FILE]...");
+    makeContextFor(gpuscope::inspect::readInputFile(arguments[1]));
     const GLuint program = glCreateProgram();
     GLbitfield stages = 0;
     for (int i = 0; i + 1 < count; i += 2) {
@@ -122,11 +154,12 @@ void compile(int count, char** arguments) {
     const bool isCompute = stages == GL_COMPUTE_SHADER_BIT;
     const bool isWhole = isCompute || ((stages & GL_VERTEX_SHADER_BIT) && (stages & GL_FRAGMENT_SHADER_BIT));
     link(program, !isWhole);
+    if (wantsBinary) return printBinary(program);
     spreadSamplers(program);
     if (isWhole) {
         glUseProgram(program);
     } else {
-        const char* vertex = "void main() { gl_Position = gl_Vertex; }";
+        const char* vertex = "#version 130\nin vec4 place; void main() { gl_Position = place; }";
         GLuint pipeline = 0;
         glGenProgramPipelines(1, &pipeline);
         glBindProgramPipeline(pipeline);
@@ -155,7 +188,10 @@ void compile(int count, char** arguments) {
 
 }  // namespace
 
-int main(int argc, char** argv) try { compile(argc - 1, argv + 1); } catch (const std::exception& error) {
+int main(int argc, char** argv) try {
+    const bool wantsBinary = argc > 1 && std::string_view(argv[1]) == "--binary";
+    compile(argc - 1 - wantsBinary, argv + 1 + wantsBinary, wantsBinary);
+} catch (const std::exception& error) {
     fmt::print("{}\n", error.what());
     return 1;
 }

@@ -40,7 +40,7 @@ bool agreesOnGcn(const Instruction& ours, std::string_view printed) {
     if (a.size() != b.size()) return false;
     for (size_t i = 1; i < a.size(); ++i) {
         // Labels, relocated symbols, and the length of an image address, are not in the encoding.
-        if (containsAny(b[i], {"BB", "@", "SCRATCH_RSRC", "post_getpc"})) a[i] = b[i];
+        if (a[i].starts_with("L_") || containsAny(b[i], {"@", "SCRATCH_RSRC", "post_getpc", "\"\""})) a[i] = b[i];
         if (i == 2 && ours.operands.size() > 1 && ours.operands[1].inferred &&
             leadingNumber(b[i].substr(b[i].find_first_not_of("v["))) == ours.operands[1].index)
             a[i] = b[i];
@@ -137,8 +137,17 @@ bool ListingCheck::checkOpenCl(const std::string& path) {
             continue;
         }
         explained["instructions that decode, but that LLVM lists in no comparable form"] += program.instructions.size();
-        if (std::ranges::count(program.instructions, &dataOpcode(), &Instruction::opcode))
+        const auto data = std::ranges::find(program.instructions, &dataOpcode(), &Instruction::opcode);
+        if (data == program.instructions.end()) continue;
+        // The count of a clause has seven bits, so exactly 128 slots are then cut off.
+        const auto isCutOff = [&](const Instruction& each) {
+            return each.offset >= data->offset && each.offset < data->offset + 128 * 8 - 8;
+        };
+        if (std::any_of(program.instructions.begin(), data, isCutOff)) {
             failures.push_back(origin + " has data");
+        } else {
+            ++explained["kernels with data, as LLVM wrote an ALU clause longer than its count can say"];
+        }
     }
     return true;
 }
@@ -209,6 +218,9 @@ void ListingCheck::checkReassembly() {
     for (size_t i = 0; i < lines.size(); ++i) {
         if (assembled[i] == toAssemble_[lines[i]]) {
             ++reassembled;
+        } else if (text::contains(lines[i], " off") && lines[i].starts_with("exp ") && !assembled[i].empty() &&
+                   disassemble(chip_, assembled[i]).instructions[0].text == lines[i]) {
+            ++explained["exports that reassemble but for the register field of a channel that is off"];
         } else {
             failures.push_back(fmt::format("'{}' does not assemble to its bytes", lines[i]));
         }

@@ -1,0 +1,104 @@
+#include "inspect/shaders/event_sources.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "decode/text.h"
+#include "inspect/shaders/host_assembly.h"
+
+namespace gpuscope::inspect {
+namespace {
+
+using namespace decode;
+
+std::string_view stageName(replay::Stage stage) {
+    constexpr std::string_view kNames[] = {"vertex", "tess_ctrl", "tess_eval", "geometry", "fragment", "compute"};
+    return kNames[size_t(stage)];
+}
+
+// A capture is not trusted to give the compiler other options, some of which load code or write files.
+std::string harmlessOptions(std::string_view options) {
+    std::string kept;
+    bool isValue = false;
+    for (std::string_view word : text::split(options, ' ')) {
+        if (isValue || text::startsWithAny(word, {"-D", "-U", "-I", "-cl-"})) kept.append(word).append(" ");
+        isValue = !isValue && text::isAnyOf(word, {"-D", "-U", "-I"});
+    }
+    return kept;
+}
+
+// What was launched is the kernel's own code up to its last reachable instruction, and perhaps functions after it.
+// The literals that the driver relocates are zero or an addend in the object, so only first words are compared.
+bool isSameCode(const Program& launched, const Kernel& kernel) {
+    size_t compared = 0;
+    for (const Instruction& instruction : launched.instructions) {
+        const size_t at = instruction.offset / 4;
+        if (at >= kernel.words.size()) break;
+        const std::span words = launched.wordsOf(instruction);
+        const bool mayBeRelocated = instruction.encoding.starts_with("SOP");
+        const size_t count = std::min(mayBeRelocated ? 1 : words.size(), kernel.words.size() - at);
+        if (!std::equal(words.begin(), words.begin() + ptrdiff_t(count), &kernel.words[at])) return false;
+        ++compared;
+    }
+    return compared > 0;
+}
+
+void addKernelSource(Shader& shader, const replay::EventState& state) {
+    const std::string name = "program";
+    const replay::ShaderSource source = state.shaders.empty() ? replay::ShaderSource{} : state.shaders[0];
+    shader.name = state.launch.kernel;
+    shader.sources = {{name, source.language, source.text}};
+    if (source.text.empty()) return shader.notes.emplace_back("The program was not built from source."), void();
+    try {
+        const CompiledKernels built =
+            compileWithClover(shader.chip, name, source.text, harmlessOptions(state.launch.buildOptions));
+        const auto kernel = std::ranges::find(built.object.kernels, shader.name, &Kernel::name);
+        if (kernel == built.object.kernels.end() || !isSameCode(shader.program, *kernel))
+            throw std::runtime_error("building it again gave other code");
+        addKernelFacts(shader, built.object, *kernel, built.llvmIr);
+    } catch (const std::runtime_error& error) {
+        return shader.notes.push_back(fmt::format("It has no line table, LLVM IR or argument list: {}", error.what()));
+    }
+    if (std::ranges::count(shader.sources, name, &SourceFile::name) == 0)
+        shader.sources.push_back({name, source.language});
+    std::ranges::find(shader.sources, name, &SourceFile::name)->text = source.text;
+    // Clover's IR has no names for values.
+    for (const replay::Variable& variable : state.variables)
+        if (size_t(variable.location) < shader.arguments.list.size() && !variable.name.empty())
+            shader.arguments.list[size_t(variable.location)].name = variable.name;
+}
+
+}  // namespace
+
+void addSources(std::vector<Shader>& shaders, const replay::EventState& state) {
+    for (Shader& shader : shaders) {
+        if (!state.launch.kernel.empty()) {
+            addKernelSource(shader, state);
+            continue;
+        }
+        for (const SourceFile& source : sourcesOf(state))
+            if (std::ranges::count(text::split(shader.name, '+'), source.name)) shader.sources.push_back(source);
+    }
+}
+
+std::vector<SourceFile> sourcesOf(const replay::EventState& state) {
+    std::vector<SourceFile> sources;
+    for (const replay::ShaderSource& source : state.shaders)
+        sources.push_back({state.launch.kernel.empty() ? std::string(stageName(source.stage)) : "program",
+                           source.language, source.text});
+    return sources;
+}
+
+std::vector<SourceFile> hostAssemblyOf(const replay::EventState& state) {
+    const std::vector<SourceFile> sources = sourcesOf(state);
+    if (sources.empty() || sources[0].text.empty())
+        throw std::runtime_error("the event runs no shader that has a source");
+    if (!state.launch.kernel.empty())
+        return hostAssemblyOfOpenCl(sources[0].text, harmlessOptions(state.launch.buildOptions));
+    std::vector<GlslSource> stages;
+    for (const SourceFile& source : sources) stages.push_back({source.name, source});
+    return hostAssemblyOfGlsl(stages);
+}
+
+}  // namespace gpuscope::inspect

@@ -1,0 +1,18 @@
+// Gives an event's shaders their source, which the API has and the hardware does not.
+#pragma once
+
+#include "inspect/shaders/shader.h"
+#include "replay/protocol/event_state.h"
+
+namespace gpuscope::inspect {
+
+// For the shaders of the application's own draw. An OpenCL kernel is built again for its LLVM IR, arguments and line
+// table, which are kept only if the code comes out the same.
+void addSources(std::vector<Shader>& shaders, const replay::EventState& state);
+
+std::vector<SourceFile> sourcesOf(const replay::EventState& state);
+
+// For a capture with no run on a Radeon: see host_assembly.h.
+std::vector<SourceFile> hostAssemblyOf(const replay::EventState& state);
+
+}  // namespace gpuscope::inspect
