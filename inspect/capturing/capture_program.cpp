@@ -15,6 +15,7 @@
 #include "capture/recorder/recorder.h"
 #include "inspect/install_paths.h"
 #include "inspect/runs/chip_environment.h"
+#include "inspect/runs/run_data.h"
 #include "inspect/session/worker.h"
 
 namespace gpuscope::inspect {
@@ -99,6 +100,7 @@ capture::ExitStatus captureProgram(const CaptureOptions& options) {
         const capture::ExitStatus status = capture::record(*file, launch, {&calls, driver.get()},
                                                            {.supervise = true, .tick = [&](int) { started = true; }});
         file->setMeta("ending", status.describe());
+        nameChipOfRun(*file, storage::RunId::Host);
         file->markComplete(storage::RunId::Host);
         return status;
     } catch (...) {
