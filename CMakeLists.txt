@@ -24,6 +24,7 @@ add_subdirectory(vgpu)
 add_subdirectory(replay)
 add_subdirectory(inspect)
 add_subdirectory(app)
+add_subdirectory(examples)
 
 if(GPUSCOPE_TESTS)
   enable_testing()
