@@ -22,9 +22,9 @@ std::string hexWord(uint32_t value) { return fmt::format("{:08x}", value); }
 Json wordJson(const DecodedWord& word) {
     Json json{{"name", word.name}, {"value", word.value}};
     if (word.registerOffset) json["register"] = *word.registerOffset;
-    Json& fields = json["fields"] = Json::object();
+    json["fields"] = Json::object();
     for (const decode::DecodedField& field : word.fields) {
-        fields[std::string(field.name())] = field.value;
+        json["fields"][std::string(field.name())] = field.value;
         if (const std::string_view name = field.format->valueName(field.value); !name.empty()) {
             json["enums"][std::string(field.name())] = name;
         }
@@ -158,7 +158,7 @@ Json drawJson(const HardwareEvent& event, const EventDraw& draw) {
 
 void printPacketsJson(const HardwareEvent& event, Json head) {
     head["chip"] = event.chip.name;
-    head["submissions"] = head["draws"] = head["faults"] = Json::array();
+    for (const char* key : {"submissions", "draws", "faults"}) head[key] = Json::array();
     for (const EventSubmission& submission : event.submissions) {
         const uint64_t number = submission.submission.number;
         head["submissions"].push_back({{"number", number}, {"ring", nameOf(submission.submission.ring)}});

@@ -15,7 +15,9 @@ struct Section {
 };
 
 constexpr Section kSections[] = {
-    {"state", showState},
+    {"state", showState},         {"packets", showPackets},
+    {"registers", showRegisters}, {"descriptors", showDescriptors},
+    {"constants", showConstants},
 };
 
 struct Arguments {
@@ -23,6 +25,9 @@ struct Arguments {
     uint64_t event = 0;
     std::optional<std::string> gpu;
     bool json = false;
+    std::optional<uint32_t> draw, buffer;
+    bool changedOnly = false;
+    std::optional<std::string> layout;
 };
 
 int run(const Arguments& arguments) {
@@ -31,7 +36,8 @@ int run(const Arguments& arguments) {
     session.onProgress = std::ref(progress);
     const Section* section =
         std::ranges::find_if(kSections, [&](const Section& known) { return known.name == arguments.section; });
-    section->show({session, session.event(storage::EventId{arguments.event}), arguments.gpu, arguments.json});
+    section->show({session, session.event(storage::EventId{arguments.event}), arguments.gpu, arguments.json,
+                   arguments.draw, arguments.changedOnly, arguments.buffer, arguments.layout});
     return kDone;
 }
 
@@ -46,6 +52,10 @@ void declareShow(const Command& root) {
     command.option("EVENT", arguments->event, "Its number, as 'events' lists it").required();
     command.option("SECTION", arguments->section, "What to show").required().oneOf(names);
     command.option("--gpu", arguments->gpu, "The run to look at; by default the newest on a Radeon").valueName("CHIP");
+    command.option("--draw", arguments->draw, "Which hardware draw; by default the application's first").valueName("N");
+    command.flag("--changed", arguments->changedOnly, "registers: only those changed since the draw before");
+    command.option("--buffer", arguments->buffer, "constants: only this buffer").valueName("N");
+    command.option("--layout", arguments->layout, "constants: name the words by these declarations");
     command.flag("--json", arguments->json, "Print JSON");
     command.action([arguments] { return run(*arguments); });
 }

@@ -13,8 +13,16 @@ struct ShowRequest {
     inspect::Event event;
     std::optional<std::string> gpu;  // For Session::radeonRun.
     bool json = false;
+    std::optional<uint32_t> draw;  // Which of the event's hardware draws.
+    bool changedOnly = false;
+    std::optional<uint32_t> buffer;
+    std::optional<std::string> layout;
 };
 
 void showState(const ShowRequest& request);
+void showPackets(const ShowRequest& request);
+void showRegisters(const ShowRequest& request);
+void showDescriptors(const ShowRequest& request);
+void showConstants(const ShowRequest& request);
 
 }  // namespace gpuscope::cli

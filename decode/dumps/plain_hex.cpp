@@ -66,7 +66,8 @@ Line splitLine(std::string_view whole) {
     Line line{.repeats = data == "*"};
     if (end != data.npos) {
         for (const std::string_view token : tokensOf(data.substr(0, end))) {
-            if (std::ranges::none_of(token, text::isDigit) && !hexNumber(token)) line.label += token;
+            const bool isSymbol = token.starts_with('<');
+            if (std::ranges::none_of(token, text::isDigit) && !hexNumber(token) && !isSymbol) line.label += token;
         }
         if (const auto offset = hexNumber(data.substr(0, end))) line.offset = offset->value;
         data.remove_prefix(end + 1);

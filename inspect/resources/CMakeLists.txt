@@ -1,1 +1,1 @@
-gpuscope_target(inspect_resources STATIC USES inspect_hardware decode_analysis decode_constants decode_descriptors)
+gpuscope_target(inspect_resources STATIC USES inspect_hardware inspect_session decode_analysis)

@@ -6,6 +6,8 @@
 #include <bit>
 
 #include "inspect/resources/stage_resources.h"
+#include "inspect/session/call_text.h"
+#include "inspect/session/state_text.h"
 
 namespace gpuscope::inspect {
 namespace {
@@ -53,6 +55,40 @@ void merge(DrawResources& all, StageResources stage) {
 std::string_view nameOf(Match match) {
     constexpr std::string_view kNames[] = {"none", "certain", "by order", "ambiguous"};
     return kNames[size_t(match)];
+}
+
+std::string BoundDescriptor::objectsText() const {
+    std::string text;
+    for (const replay::Binding& object : objects) {
+        if (!text.empty()) text += match == Match::Ambiguous ? " or " : " and ";
+        const bool isDefaultBlock = object.role == replay::Role::UniformBlock && object.resource.id.empty();
+        text += isDefaultBlock
+                    ? object.name
+                    : fmt::format("{}{}{}", nameOf(object.role), object.name.empty() ? "" : " ", object.name);
+        if (object.resource.id.empty()) continue;
+        text += " (" + object.resource.id;
+        if (!object.resource.label.empty()) appendQuoted(text += ' ', object.resource.label);
+        text += ')';
+    }
+    return match == Match::ByOrder ? text + ", by its order among others like it" : text;
+}
+
+std::string ConstantBuffer::title() const {
+    std::string text = fmt::format("{} {}", nameOf(stage), name);
+    if (!resource.empty()) text += fmt::format(" ({})", resource);
+    if (address) text += fmt::format(", {} bytes at {:#x}", bytes, uint64_t(*address));
+    return bytes > kMaxConstantBytes ? fmt::format("{}; the first {} are shown", text, kMaxConstantBytes) : text;
+}
+
+void ConstantBuffer::relabel(std::span<const decode::Member> layout) {
+    std::vector<std::optional<uint32_t>> values;
+    for (const decode::ConstantWord& word : words) values.push_back(word.value);
+    std::vector<decode::ConstantWord> labelled = decode::labelWords(values, layout);
+    for (size_t index = 0; index < words.size(); ++index) {
+        labelled[index].use = words[index].use;
+        labelled[index].readers = std::move(words[index].readers);
+    }
+    words = std::move(labelled);
 }
 
 const decode::Instruction& DrawResources::instruction(HardwareStage stage, uint32_t index) const {

@@ -38,6 +38,9 @@ struct BoundDescriptor {
     // The default uniform block is a UniformBlock with no resource.
     std::vector<replay::Binding> objects;
     Match match = Match::None;
+
+    // "sampled first (texture:2)"; with how sure that is, unless it is certain.
+    std::string objectsText() const;
 };
 
 // No more of a buffer than this is shown, which is all that a uniform block can have.
@@ -52,6 +55,11 @@ struct ConstantBuffer {
     std::optional<uint32_t> descriptor;         // Index in DrawResources::descriptors.
     uint64_t bytes = 0;
     std::vector<decode::ConstantWord> words;
+
+    // "PS uniform block Material (buffer:1), 80 bytes at 0x100002000".
+    std::string title() const;
+    // Names the words by a layout of the user's own.
+    void relabel(std::span<const decode::Member> layout);
 };
 
 struct StageProgram {
