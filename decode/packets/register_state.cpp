@@ -6,6 +6,8 @@ namespace gpuscope::decode {
 namespace {
 
 constexpr uint32_t kFirstShRegister = 0xb000;
+// On GFX9, a write to SPI_SHADER_USER_DATA_COMMON goes to every graphics stage.
+constexpr uint32_t kCommonUserData = 0xb530, kGraphicsUserData[] = {0xb030, 0xb130, 0xb330, 0xb430};
 
 }  // namespace
 
@@ -49,7 +51,12 @@ void RegisterState::load(uint32_t offset, uint32_t count, GpuAddress from, Packe
 
 void RegisterState::apply(const Packet& packet, PacketId id, const GpuMemory* memory) {
     if (packet.type == PacketType::Type0 || (packet.format && packet.format->setsRegisters)) {
-        setRun(registerRun(packet), id);
+        const RegisterRun run = registerRun(packet);
+        setRun(run, id);
+        if (run.offset - kCommonUserData < 4 * 32 && generation() == Generation::Gfx9) {
+            for (const uint32_t stage : kGraphicsUserData)
+                setRun({run.offset - kCommonUserData + stage, run.values}, id);
+        }
         return;
     }
     if (packet.type != PacketType::Type3 || packet.fault != PacketFault::None) return;

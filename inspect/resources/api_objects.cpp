@@ -122,9 +122,12 @@ private:
     }
 
     bool holdsBlock(const Descriptor& buffer, const Binding& binding) const {
-        const PlacedVariables placed = stage_.placeUniforms(binding, stage_.wordsAt(buffer.address, buffer.bytes));
+        const auto words = stage_.wordsAt(buffer.address, buffer.bytes);
+        const PlacedVariables placed = stage_.placeUniforms(binding, words);
         if (!binding.resource.id.empty()) return placed.missing.empty();
-        return !placed.members.empty() && placed.members.size() >= placed.missing.size();
+        // The driver writes this block itself, so its words are known; those of a ring between stages are not.
+        const bool known = !placed.members.empty() && words[placed.members[0].offset / 4];
+        return known && placed.members.size() >= placed.missing.size();
     }
 
     bool fitsBuffer(const BoundDescriptor& bound, const Binding& binding) const {
@@ -143,10 +146,14 @@ private:
             return !binding.resource.isImage && (indexed || stage_.isVliw()) && buffer.bytes <= bytes &&
                    buffer.bytes + buffer.stride >= bytes;
         case Role::UniformBlock:
-            return !indexed && (sameSize || binding.resource.id.empty()) && holdsBlock(buffer, binding);
+            return !indexed && (binding.resource.id.empty() ? buffer.bytes <= 2 * kMaxConstantBytes : sameSize) &&
+                   holdsBlock(buffer, binding);
         case Role::StorageBlock:
         case Role::AtomicCounters:
-        case Role::TransformFeedback: return !indexed && sameSize;
+        case Role::TransformFeedback:
+            // r600 gives a random-access target one element more than its buffer has bytes.
+            if (stage_.isVliw()) return !indexed && (sameSize || buffer.bytes == (bytes + 1) * buffer.stride);
+            return sameSize && (buffer.stride == 0 || binding.role == Role::TransformFeedback);
         default: return false;
         }
     }

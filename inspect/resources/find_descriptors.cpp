@@ -107,7 +107,7 @@ void findBySlot(StageResources& stage) {
         if (isNew) stage.descriptors.push_back(describe(stage, use));
         BoundDescriptor& bound = stage.descriptors[entry->second];
         addInstruction(stage, bound, use.instruction);
-        bound.written |= use.kind == RandomAccessTarget;
+        bound.written = use.kind == RandomAccessTarget;
         if (bound.resolution != Resolution::Known || (use.kind != ConstantBuffer && use.kind != Buffer)) continue;
         const auto offset = use.word ? std::optional(int64_t{4} * *use.word) : std::nullopt;
         stage.reads.push_back(
