@@ -29,6 +29,8 @@ void useVirtualChip(capture::Launch& launch, const decode::Chip& chip, Unexecuta
     // Mesa 25.2 dropped Clover, and leaves rusticl.
     const fs::path clover = "/etc/OpenCL/vendors/mesa.icd";
     environment["OCL_ICD_VENDORS"] = fs::exists(clover) ? clover : "/etc/OpenCL/vendors/rusticl.icd";
+    // Clover's compiler knows OpenCL C 1.2, but refuses the -cl-std that most programs pass on a device of version 1.1.
+    environment["CLOVER_DEVICE_CLC_VERSION_OVERRIDE"] = "1.2";
     environment["RUSTICL_ENABLE"] = chip.usesAmdgpu() ? "radeonsi" : "r600";
 
     // A cached shader is not printed, and the background compiler can crash the process as it exits.
