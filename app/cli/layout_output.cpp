@@ -156,6 +156,20 @@ void printExplanation(const Explanation& explained, std::string_view indent) {
                    bit.terms + (bit.inverted ? "^1" : ""), bit.role);
 }
 
+Json offsetReport(const Layout& layout, uint64_t offset, bool prints, std::string_view indent,
+                  const std::function<Json(const Texel&)>& describe) {
+    const std::optional<TexelByte> found = layout.texelAt(offset);
+    const bool inside = offset < layout.size;
+    if (prints)
+        fmt::print("{}offset {} is {}\n", indent, offset,
+                   found    ? fmt::format("byte {} of this texel:", found->byte)
+                   : inside ? "padding"
+                            : "outside the surface");
+    Json result{{"offset", offset}, {"is", found ? "texel" : inside ? "padding" : "outside"}};
+    if (found) result.update({{"byte", found->byte}, {"texel", describe(found->texel)}});
+    return result;
+}
+
 Texel parseTexel(std::string_view given) {
     const std::vector<std::string_view> parts = text::split(given, ',');
     if (parts.size() < 2 || parts.size() > 5)

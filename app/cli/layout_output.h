@@ -18,6 +18,10 @@ void printLayout(const decode::TiledSurface& described, const decode::Layout& la
 Json explanationJson(const decode::Explanation& explained);
 void printExplanation(const decode::Explanation& explained, std::string_view indent = "");
 
+// Says what lies at the offset: a texel, which `describe` then explains; padding; or nothing of the surface.
+Json offsetReport(const decode::Layout& layout, uint64_t offset, bool prints, std::string_view indent,
+                  const std::function<Json(const decode::Texel&)>& describe);
+
 // "X,Y[,SLICE[,LEVEL[,SAMPLE]]]".
 decode::Texel parseTexel(std::string_view text);
 

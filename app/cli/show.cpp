@@ -18,6 +18,7 @@ constexpr Section kSections[] = {
     {"state", showState},         {"packets", showPackets},
     {"registers", showRegisters}, {"descriptors", showDescriptors},
     {"constants", showConstants},
+    {"texture", showTexture},
 };
 
 struct Arguments {
@@ -28,6 +29,7 @@ struct Arguments {
     std::optional<uint32_t> draw, buffer;
     bool changedOnly = false;
     std::optional<std::string> layout;
+    TextureOptions texture;
 };
 
 int run(const Arguments& arguments) {
@@ -37,7 +39,7 @@ int run(const Arguments& arguments) {
     const Section* section =
         std::ranges::find_if(kSections, [&](const Section& known) { return known.name == arguments.section; });
     section->show({session, session.event(storage::EventId{arguments.event}), arguments.gpu, arguments.json,
-                   arguments.draw, arguments.changedOnly, arguments.buffer, arguments.layout});
+                   arguments.draw, arguments.changedOnly, arguments.buffer, arguments.layout, arguments.texture});
     return kDone;
 }
 
@@ -57,6 +59,7 @@ void declareShow(const Command& root) {
     command.option("--buffer", arguments->buffer, "constants: only this buffer").valueName("N");
     command.option("--layout", arguments->layout, "constants: name the words by these declarations");
     command.flag("--json", arguments->json, "Print JSON");
+    arguments->texture.declare(command);
     command.action([arguments] { return run(*arguments); });
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "app/cli/show_texture.h"
 #include "inspect/session/session.h"
 
 namespace gpuscope::cli {
@@ -17,6 +18,7 @@ struct ShowRequest {
     bool changedOnly = false;
     std::optional<uint32_t> buffer;
     std::optional<std::string> layout;
+    TextureOptions texture;
 };
 
 void showState(const ShowRequest& request);

@@ -30,32 +30,17 @@ int runAddress(const AddressArguments& arguments) {
     }
     const TiledSurface described = arguments.surface.resolve().surface;
     const Layout layout = described.layout();
-    std::vector<Explanation> texels;
-    for (const std::string& texel : arguments.texels) texels.push_back(explain(layout, parseTexel(texel)));
-    std::vector<uint64_t> offsets;
-    for (const std::string& offset : arguments.offsets)
-        offsets.push_back(parseNumber("the offset", offset, UINT64_MAX));
-
+    const auto describe = [&](const Texel& texel) {
+        const Explanation explained = explain(layout, texel);
+        if (!arguments.json) printExplanation(explained);
+        return explanationJson(explained);
+    };
     Json result = layoutJson(described, layout);
     if (!arguments.json) printLayout(described, layout);
-    for (const Explanation& explained : texels) {
-        result["texels"].push_back(explanationJson(explained));
-        if (!arguments.json) printExplanation(explained);
-    }
-    for (const uint64_t offset : offsets) {
-        const std::optional<TexelByte> found = layout.texelAt(offset);
-        const std::string what = found ? "texel" : offset < layout.size ? "padding" : "outside";
-        result["offsets"].push_back({{"offset", offset}, {"is", what}});
-        if (found)
-            result["offsets"].back().update(
-                {{"byte", found->byte}, {"texel", explanationJson(explain(layout, found->texel))}});
-        if (arguments.json) continue;
-        fmt::print("offset {} is {}\n", offset,
-                   found               ? fmt::format("byte {} of this texel:", found->byte)
-                   : what == "outside" ? "outside the surface"
-                                       : what);
-        if (found) printExplanation(explain(layout, found->texel));
-    }
+    for (const std::string& texel : arguments.texels) result["texels"].push_back(describe(parseTexel(texel)));
+    for (const std::string& offset : arguments.offsets)
+        result["offsets"].push_back(
+            offsetReport(layout, parseNumber("the offset", offset, UINT64_MAX), !arguments.json, "", describe));
     if (arguments.json) printJson(result);
     return kDone;
 }

@@ -78,7 +78,7 @@ void addRadeonLevels(Chain& chain) {
         uint32_t step = radeonPitchStep(chain, next.level, tile.arrayMode);
         Extent least = index ? powersOfTwo(next.level.size) : next.level.size;
         if (surface.type != SurfaceType::Volume)
-            least.depth = onlySixFaces ? surface.depth : std::bit_ceil(surface.depth);
+            least.depth = onlySixFaces ? next.level.size.depth : std::bit_ceil(least.depth);
         if (isMacroTiled(tile.arrayMode) && index == 0) {
             alignment = (next.blockBytes << next.level.gap.count) * (step / next.level.block.width);
             if (chain.chip.generation <= Generation::R700) alignment <<= next.level.split.size();

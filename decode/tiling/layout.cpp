@@ -25,7 +25,8 @@ void requireRange(std::string_view what, uint32_t value, uint32_t low, uint32_t 
 void validate(const Surface& surface) {
     requireRange("the width", surface.width, 1, kMaxDimension);
     requireRange("the height", surface.height, 1, kMaxDimension);
-    requireRange("the depth", surface.depth, 1, kMaxDimension);
+    requireRange("the depth", surface.depth, 1,
+                 surface.type == SurfaceType::Cube ? kMaxDimension / 6 * 6 : kMaxDimension);
     requireRange("the number of levels", surface.levels, 1, kMaxLevels);
     requireRange("the element's size in bytes", surface.bytesPerElement, 1, 16);
     requireRange("the texel block's width", surface.blockWidth, 1, 12);
@@ -184,8 +185,10 @@ Level sizedLevel(const Surface& surface, uint32_t index) {
     const auto elements = [&](uint32_t pixels, uint32_t block) {
         return alignUp(std::max(pixels >> index, 1U), block) / block;
     };
+    // From GFX9 on, the descriptor of one cube may name only its first face.
+    const uint32_t layers = surface.type == SurfaceType::Cube ? alignUp(surface.depth, 6) : surface.depth;
     const Extent size{elements(surface.width, surface.blockWidth), elements(surface.height, surface.blockHeight),
-                      surface.type == SurfaceType::Volume ? elements(surface.depth, 1) : surface.depth};
+                      surface.type == SurfaceType::Volume ? elements(surface.depth, 1) : layers};
     return {.size = size, .padded = size, .samples = surface.samples, .bytesPerElement = surface.bytesPerElement};
 }
 

@@ -29,8 +29,10 @@ struct Placement {
     // R600 and R700 keep stencil inside the depth surface. `layout` is then of depth alone.
     std::optional<decode::Layout> stencil;
 
+    // `layout`, unless the byte is stencil's.
+    const decode::Layout& layoutAt(uint64_t offset) const;
     // Nothing for padding.
-    std::optional<decode::TexelByte> texelAt(uint64_t offset) const;
+    std::optional<decode::TexelByte> texelAt(uint64_t offset) const { return layoutAt(offset).texelAt(offset); }
     // From the API's level and layer to the layout's, if it has them.
     std::optional<decode::Texel> inLayout(decode::Texel texel) const;
 };
@@ -56,8 +58,6 @@ struct ApiPicture {
     std::shared_ptr<const replay::Contents> contents;  // Holds the image's bytes.
 };
 
-// Throws for a buffer, or a format that is not known.
-ApiPicture pictureOf(std::shared_ptr<const replay::Contents> contents);
 // Sample -1 resolves. Throws when the texture has no binding.
 ApiPicture loadPicture(Session& session, EventId event, const EventTexture& texture, uint32_t level,
                        int32_t sample = -1, When when = When::After);

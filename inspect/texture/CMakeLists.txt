@@ -1,0 +1,1 @@
+gpuscope_target(inspect_texture STATIC USES inspect_image inspect_resources inspect_session)

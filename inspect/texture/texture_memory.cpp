@@ -1,0 +1,218 @@
+// A texture's bytes in memory order: the API's contents, encoded and placed as its descriptor says.
+#include <GL/gl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "decode/tiling/copy.h"
+#include "inspect/image/contents_image.h"
+#include "inspect/texture/texture.h"
+
+namespace gpuscope::inspect {
+namespace {
+
+using namespace decode;
+
+// The contents as the shader sees them through the descriptor whose format is `stored`.
+TexelFormat seenAs(const TexelFormat& api, const replay::Binding& binding, const TexelFormat& stored) {
+    if (api.hasDepth || api.hasStencil) {
+        const Channel selected = *std::ranges::min_element(stored.swizzle);
+        const bool wantsStencil = selected <= Channel::W && stored.fields[size_t(selected)].number == TexelNumber::Uint;
+        const Channel channel = api.hasDepth && wantsStencil ? Channel::Y : Channel::X;
+        return api.swizzled({channel, channel, channel, channel});
+    }
+    if (binding.role != replay::Role::Sampled) return api;
+    Swizzle view{};
+    std::ranges::transform(binding.swizzle, view.begin(), [](int32_t source) {
+        return source >= GL_RED && source <= GL_ALPHA ? Channel(source - GL_RED)
+               : source == GL_ONE                     ? Channel::One
+                                                      : Channel::Zero;
+    });
+    return api.swizzled(view);
+}
+
+Converted encoded(Picture picture, const replay::Binding& binding, const TexelFormat& stored) {
+    const TexelFormat& api = picture.format;
+    // An image unit, or a copy by the driver, may read the same bits as another format.
+    const bool reinterprets = !api.hasDepth && api.bytesPerElement == stored.bytesPerElement &&
+                              (binding.role == replay::Role::Image || api.isInteger() != stored.isInteger());
+    if (reinterprets) return {{picture.bytes.begin(), picture.bytes.end()}, (1U << stored.bytesPerElement) - 1};
+    picture.format = seenAs(api, binding, stored);
+    return convert(picture, stored);
+}
+
+class Builder {
+public:
+    Builder(const EventTexture& texture, const ContentsSource& contents)
+        : texture_(texture), placement_(*texture.placement), contents_(contents) {
+        memory_.bytes.resize(placement_.layout.size);
+        memory_.origins.resize(placement_.layout.size, ByteOrigin::Padding);
+    }
+
+    void place(const Layout& layout, const TexelFormat& stored) {
+        for (size_t index = 0; index < layout.levels.size(); ++index) {
+            const Level& level = layout.levels[index];
+            std::vector<std::byte> bytes(level.linearBytes());
+            std::vector<ByteOrigin> origins(bytes.size(), ByteOrigin::Unknown);
+            try {
+                for (uint32_t sample = 0; texture_.binding && sample < level.samples; ++sample)
+                    fill(level, int32_t(index) + placement_.firstLevel, sample, stored, bytes, origins);
+            } catch (const std::runtime_error& error) {
+                memory_.notes.push_back(fmt::format("level {}: {}", index, error.what()));
+            }
+            retile(level, bytes, memory_.bytes);
+            retile(level, std::as_bytes(std::span(origins)), std::as_writable_bytes(std::span(memory_.origins)));
+        }
+    }
+
+    // The run's own bytes date from before the submission, and on a virtual chip they miss what skipped work wrote. So
+    // they count only if they agree with every derived byte.
+    void addBytesOf(const GpuMemory& run) {
+        bool agrees = true;
+        forEachByteOf(run, [&](uint64_t at, std::byte value) {
+            agrees = agrees && (memory_.origins[at] != ByteOrigin::Derived || memory_.bytes[at] == value);
+        });
+        if (!agrees) {
+            memory_.notes.emplace_back(
+                "the driver's buffer held other bytes, as it does where a virtual chip skipped the upload");
+            return;
+        }
+        forEachByteOf(run, [&](uint64_t at, std::byte value) {
+            if (memory_.origins[at] == ByteOrigin::Padding) return;
+            memory_.origins[at] = ByteOrigin::Read;
+            memory_.bytes[at] = value;
+        });
+    }
+
+    TextureMemory finish() {
+        for (size_t origin = 0; origin < memory_.counts.size(); ++origin)
+            memory_.counts[origin] = uint64_t(std::ranges::count(memory_.origins, ByteOrigin(origin)));
+        return std::move(memory_);
+    }
+
+private:
+    template <class Visit>
+    void forEachByteOf(const GpuMemory& run, const Visit& visit) const {
+        std::array<std::byte, 4096> page{};
+        for (uint64_t start = 0; start < memory_.bytes.size(); start += page.size()) {
+            const size_t known = run.read(placement_.base + start,
+                                          std::span(page).first(std::min(page.size(), memory_.bytes.size() - start)));
+            for (size_t i = 0; i < known; ++i) visit(start + i, page[i]);
+        }
+    }
+
+    void fill(const Level& level, int32_t apiLevel, uint32_t sample, const TexelFormat& stored,
+              std::span<std::byte> bytes, std::span<ByteOrigin> origins) const {
+        if (apiLevel < 0) throw std::runtime_error("the texture is a view that starts at a later level");
+        const auto contents = contents_(uint32_t(apiLevel), level.samples > 1 ? int32_t(sample) : -1);
+        Image image = imageOf(*contents);
+        // OpenGL counts the layers of a 1D array as rows.
+        if (contents->resource.shape == "GL_TEXTURE_1D_ARRAY") image.depth *= std::exchange(image.height, 1);
+        const size_t planeBytes = bytes.size() / level.size.depth / level.samples;
+        if (stored.bytesOf(image.width, 1) != size_t{level.size.width} * stored.bytesPerElement ||
+            stored.bytesOf(image.width, image.height) != planeBytes)
+            throw std::runtime_error(fmt::format("the API has {}x{} pixels, but the descriptor {}x{} elements",
+                                                 image.width, image.height, level.size.width, level.size.height));
+        for (uint32_t layer = 0; layer < image.depth && placement_.firstLayer + layer < level.size.depth; ++layer) {
+            const Converted converted = encoded(image.slice(layer), *texture_.binding, stored);
+            if (converted.bytes.size() != planeBytes)
+                throw std::runtime_error("the API's elements are not the descriptor's");
+            const size_t start = (size_t{placement_.firstLayer + layer} * level.samples + sample) * planeBytes;
+            std::ranges::copy(converted.bytes, &bytes[start]);
+            for (uint32_t byte = 0; byte < stored.bytesPerElement; ++byte)
+                if (converted.knownBytes >> byte & 1)
+                    for (size_t at = start + byte; at < start + planeBytes; at += stored.bytesPerElement)
+                        origins[at] = ByteOrigin::Derived;
+        }
+    }
+
+    const EventTexture& texture_;
+    const Placement& placement_;
+    const ContentsSource& contents_;
+    TextureMemory memory_;
+};
+
+void hatch(std::byte* pixel, uint32_t x, uint32_t y, bool isPadding) {
+    const auto light = std::byte((x + y) % 8 < 4 ? 0x70 : 0x48);
+    pixel[0] = pixel[2] = isPadding ? light : light << 1;
+    pixel[1] = isPadding ? light : std::byte{0};
+    pixel[3] = std::byte{0xff};
+}
+
+}  // namespace
+
+std::string_view nameOf(ByteOrigin origin) {
+    constexpr std::string_view kNames[] = {"unknown", "read", "executed", "derived", "padding"};
+    return kNames[size_t(origin)];
+}
+
+TextureMemory memoryOf(const EventTexture& texture, const ContentsSource& contents, const GpuMemory* run) {
+    if (!texture.placement)
+        throw std::runtime_error(fmt::format("{} has no place in memory: {}", texture.name, texture.whyUnplaced));
+    const Placement& placement = *texture.placement;
+    if (placement.layout.size > kMaxTextureMemory)
+        throw std::runtime_error(fmt::format("{} takes {} bytes; the limit for showing memory is 1 GiB", texture.name,
+                                             placement.layout.size));
+    Builder builder(texture, contents);
+    builder.place(placement.layout, placement.format);
+    if (placement.stencil) builder.place(*placement.stencil, *formatNamed("S8_UINT"));
+    const bool written =
+        texture.descriptor->kind != DescriptorKind::Image || (texture.binding && texture.binding->writes);
+    if (run && placement.metadata.empty() && !written) builder.addBytesOf(*run);
+    return builder.finish();
+}
+
+TextureMemory loadMemory(Session& session, EventId event, const EventTexture& texture, const GpuMemory* run,
+                         When when) {
+    const auto contents = [&](uint32_t level, int32_t sample) {
+        return session.contents(event, {texture.binding->resource.id, level, sample}, when);
+    };
+    return memoryOf(texture, contents, run);
+}
+
+MemoryWindow wholeSurface(const Placement& placement) {
+    const uint32_t columns = placement.layout.levels[0].padded.width;
+    const uint64_t rowBytes = uint64_t{columns} * placement.format.bytesPerElement;
+    return {0, columns, uint32_t((placement.layout.size + rowBytes - 1) / rowBytes)};
+}
+
+Rgba8Image memoryPicture(const Placement& placement, const TextureMemory& memory, const MemoryWindow& window,
+                         const DisplayOptions& options) {
+    // The two planes of R600's depth are no array of elements, and are shown as the bytes that they are.
+    const TexelFormat format = placement.stencil ? *formatNamed("R8G8B8_UNORM") : placement.format;
+    const uint64_t elements = uint64_t{window.columns} * window.rows;
+    if (elements > kMaxTextureMemory / format.blockWidth / format.blockHeight / 4)
+        throw std::runtime_error(fmt::format("a picture of {}x{} elements is too large", window.columns, window.rows));
+    const size_t start = std::min<uint64_t>(window.offset, memory.bytes.size());
+    std::vector<std::byte> bytes(elements * format.bytesPerElement);
+    const size_t present = std::min(bytes.size(), memory.bytes.size() - start);
+    std::copy_n(memory.bytes.data() + start, present, bytes.data());
+
+    Rgba8Image image{window.columns * format.blockWidth, window.rows * format.blockHeight};
+    const std::vector<uint8_t> pixels =
+        displayPixels({format, image.width, image.height, bytes}, placement.stencil ? DisplayOptions{} : options);
+    image.bytes.assign(std::as_bytes(std::span(pixels)).begin(), std::as_bytes(std::span(pixels)).end());
+    for (uint64_t element = 0; element < elements; ++element) {
+        const size_t first = std::min(element * format.bytesPerElement, present);
+        const auto origins =
+            std::span(memory.origins).subspan(start + first, std::min<size_t>(format.bytesPerElement, present - first));
+        if (std::ranges::any_of(origins, [](ByteOrigin origin) {
+                return origin != ByteOrigin::Unknown && origin != ByteOrigin::Padding;
+            }))
+            continue;
+        for (uint32_t i = 0; i < format.blockWidth * format.blockHeight; ++i) {
+            const auto x = uint32_t(element % window.columns * format.blockWidth + i % format.blockWidth);
+            const auto y = uint32_t(element / window.columns * format.blockHeight + i / format.blockWidth);
+            std::byte* pixel = &image.bytes[(size_t{y} * image.width + x) * 4];
+            if (origins.empty())
+                std::fill_n(pixel, 4, std::byte{0});
+            else
+                hatch(pixel, x, y, origins[0] == ByteOrigin::Padding);
+        }
+    }
+    return image;
+}
+
+}  // namespace gpuscope::inspect
