@@ -52,6 +52,7 @@ public:
     }
 
     void place(const Layout& layout, const TexelFormat& stored) {
+        bool previousFailed = false;
         for (size_t index = 0; index < layout.levels.size(); ++index) {
             const Level& level = layout.levels[index];
             std::vector<std::byte> bytes(level.linearBytes());
@@ -59,8 +60,11 @@ public:
             try {
                 for (uint32_t sample = 0; texture_.binding && sample < level.samples; ++sample)
                     fill(level, int32_t(index) + placement_.firstLevel, sample, stored, bytes, origins);
+                previousFailed = false;
             } catch (const std::runtime_error& error) {
-                memory_.notes.push_back(fmt::format("level {}: {}", index, error.what()));
+                // A driver allocates the whole chain before the program has given it. One note says so.
+                if (!previousFailed) memory_.notes.push_back(fmt::format("level {}: {}", index, error.what()));
+                previousFailed = true;
             }
             retile(level, bytes, memory_.bytes);
             retile(level, std::as_bytes(std::span(origins)), std::as_writable_bytes(std::span(memory_.origins)));
