@@ -15,10 +15,17 @@ struct Section {
 };
 
 constexpr Section kSections[] = {
-    {"state", showState},         {"packets", showPackets},
-    {"registers", showRegisters}, {"descriptors", showDescriptors},
+    {"state", showState},
+    {"packets", showPackets},
+    {"registers", showRegisters},
+    {"descriptors", showDescriptors},
     {"constants", showConstants},
     {"texture", showTexture},
+    {"source", showSource},
+    {"nir", showNir},
+    {"isa", showIsa},
+    {"usage", showUsage},
+    {"ranges", showRanges},
 };
 
 struct Arguments {
@@ -30,6 +37,7 @@ struct Arguments {
     bool changedOnly = false;
     std::optional<std::string> layout;
     TextureOptions texture;
+    bool describesOpcodes = false;
 };
 
 int run(const Arguments& arguments) {
@@ -39,7 +47,8 @@ int run(const Arguments& arguments) {
     const Section* section =
         std::ranges::find_if(kSections, [&](const Section& known) { return known.name == arguments.section; });
     section->show({session, session.event(storage::EventId{arguments.event}), arguments.gpu, arguments.json,
-                   arguments.draw, arguments.changedOnly, arguments.buffer, arguments.layout, arguments.texture});
+                   arguments.draw, arguments.changedOnly, arguments.buffer, arguments.layout, arguments.texture,
+                   arguments.describesOpcodes});
     return kDone;
 }
 
@@ -58,6 +67,7 @@ void declareShow(const Command& root) {
     command.flag("--changed", arguments->changedOnly, "registers: only those changed since the draw before");
     command.option("--buffer", arguments->buffer, "constants: only this buffer").valueName("N");
     command.option("--layout", arguments->layout, "constants: name the words by these declarations");
+    command.flag("--describe", arguments->describesOpcodes, "isa: say what each opcode does");
     command.flag("--json", arguments->json, "Print JSON");
     arguments->texture.declare(command);
     command.action([arguments] { return run(*arguments); });

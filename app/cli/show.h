@@ -19,6 +19,7 @@ struct ShowRequest {
     std::optional<uint32_t> buffer;
     std::optional<std::string> layout;
     TextureOptions texture;
+    bool describesOpcodes = false;
 };
 
 void showState(const ShowRequest& request);
@@ -26,5 +27,10 @@ void showPackets(const ShowRequest& request);
 void showRegisters(const ShowRequest& request);
 void showDescriptors(const ShowRequest& request);
 void showConstants(const ShowRequest& request);
+void showSource(const ShowRequest& request);
+void showNir(const ShowRequest& request);
+void showIsa(const ShowRequest& request);
+void showUsage(const ShowRequest& request);
+void showRanges(const ShowRequest& request);
 
 }  // namespace gpuscope::cli

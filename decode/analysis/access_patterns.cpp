@@ -111,6 +111,7 @@ bool multipliesLaunchValues(const Program& program, uint32_t multiply) {
     }
     return std::ranges::all_of(factors, [&](const Operand& factor) {
         for (uint32_t i = multiply; factor.kind == OperandKind::Vector && i-- > 0 && multiply - i < kReach;) {
+            if (program.instructions[i + 1].labelled) break;
             const std::vector<Operand>& earlier = program.instructions[i].operands;
             const auto writes = [&](const Operand& each) {
                 return each.written && each.kind == factor.kind && unsigned(factor.index - each.index) < each.count;

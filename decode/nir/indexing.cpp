@@ -1,5 +1,7 @@
 #include "decode/nir/indexing.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
@@ -13,7 +15,8 @@ using enum IndexLowering;
 
 class Finder {
 public:
-    explicit Finder(const NirShader& shader) : shader_(shader), roots_(shader.values.size()) {
+    explicit Finder(const NirShader& shader)
+        : shader_(shader), roots_(shader.values.size()), isFixed_(shader.values.size()) {
         for (const NirVariable& variable : shader.variables) variables_.emplace(variable.name, &variable);
     }
 
@@ -21,6 +24,7 @@ public:
         for (number_ = 0; number_ < shader_.lines.size(); ++number_) {
             const NirLine& line = shader_.lines[number_];
             if (line.kind != NirLine::Kind::Instruction) continue;
+            noteFixed(line);
             followDeref(line);
             findSubscripts(line);
             findComputedOffset(line);
@@ -45,7 +49,7 @@ private:
     }
 
     void add(std::string_view name, uint32_t index, IndexLowering lowering) {
-        if (shader_.values[index].constant) return;
+        if (isFixed_[index]) return;
         const auto [entry, isNew] = known_.emplace(std::pair{std::string(name), lowering}, accesses_.size());
         const NirVariable* variable = variableNamed(name);
         if (isNew)
@@ -53,6 +57,16 @@ private:
                 {std::string(name), variable ? variable->type : "", shader_.values[index].name, lowering});
         std::vector<uint32_t>& lines = accesses_[entry->second].lines;
         if (lines.empty() || lines.back() != number_) lines.push_back(number_);
+    }
+
+    // Offsets are often arithmetic on constants that has not been folded yet.
+    void noteFixed(const NirLine& line) {
+        if (line.references.empty() || !line.references[0].defines) return;
+        const NirValue& result = shader_.values[line.references[0].value];
+        const bool folds = result.name[0] != 'r' &&
+                           isAnyOf(line.opcode, {"mov", "iadd", "imul", "amul", "ishl", "ushr"}) &&
+                           std::ranges::all_of(line.sources(), [&](uint32_t source) { return isFixed_[source]; });
+        isFixed_[line.references[0].value] = result.constant || folds;
     }
 
     void followDeref(const NirLine& line) {
@@ -86,15 +100,20 @@ private:
         }
     }
 
-    // The uniform that holds a load's range, where uniforms are packed by words.
-    std::string_view uniformAt(const NirLine& line, uint32_t buffer) const {
+    // The uniform that holds a load's range, where uniforms are packed by words and still named; or else the range.
+    std::string nameOfUniform(const NirLine& line, uint32_t buffer) const {
+        const std::optional<uint64_t> number = shader_.values[buffer].constant;
         const std::optional<int64_t> base = leadingNumber(after(line.text, "range_base="));
-        if (!base || shader_.values[buffer].constant != 0) return "";
-        for (const NirVariable& variable : shader_.variables)
-            if (variable.mode == "uniform" && variable.driverLocation == *base / 4 &&
-                containsAny(variable.type, {"[", "mat"}) && !containsAny(variable.type, {"sampler", "image"}))
+        const int64_t size = leadingNumber(after(line.text, " range=")).value_or(0);
+        if (!number) return "";
+        if (!base || size <= 0) return fmt::format("UBO {}", *number);
+        for (const NirVariable& variable : shader_.variables) {
+            const bool isArray =
+                containsAny(variable.type, {"[", "mat"}) && !containsAny(variable.type, {"sampler", "image"});
+            if (*number == 0 && variable.mode == "uniform" && variable.driverLocation == *base / 4 && isArray)
                 return variable.name;
-        return "";
+        }
+        return fmt::format("UBO {}, {} bytes at {}", *number, size, *base);
     }
 
     void findComputedOffset(const NirLine& line) {
@@ -103,7 +122,7 @@ private:
         if (line.opcode.ends_with("_scratch")) add("", sources.back(), Scratch);
         if (line.opcode.ends_with("_reg_indirect")) add("", sources.back(), RelativeAddressing);
         if (line.opcode.starts_with("load_ubo") && sources.size() > 1)
-            add(uniformAt(line, sources[0]), sources[1], ComputedAddress);
+            add(nameOfUniform(line, sources[0]), sources[1], ComputedAddress);
         if (isAnyOf(line.opcode, {"load_uniform", "load_uniform_indirect"})) add("", sources[0], ComputedAddress);
     }
 
@@ -125,6 +144,7 @@ private:
 
     const NirShader& shader_;
     std::vector<std::string_view> roots_;  // The variable that each deref starts from.
+    std::vector<bool> isFixed_;
     std::map<std::string_view, const NirVariable*> variables_;
     std::map<std::pair<std::string, IndexLowering>, size_t> known_;
     std::map<uint32_t, Ladder> ladders_;

@@ -47,7 +47,9 @@ public:
             sides_[what].nir.push_back({index, std::move(slots)});
         };
         if (line.kind != NirLine::Kind::Instruction) return;
-        if (contains(line.text, "(coord)") || (contains(name, "image") && name.ends_with("load"))) return add(kSample);
+        if (isAnyOf(name, {"tex", "txb", "txl", "txd", "txf", "txf_ms", "tg4"}) ||
+            (contains(name, "image") && name.ends_with("load")))
+            return add(kSample);
         if (contains(name, "image") && containsAny(name, {"store", "atomic"})) return add(kImageStore);
         if (name.starts_with("load_ubo")) return add(kConstant, wordsOfUniform(line));
         if (name == "load_ssbo") return add(kBufferLoad);

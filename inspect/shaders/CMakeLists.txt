@@ -2,7 +2,7 @@ find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 find_package(OpenCL REQUIRED)
 
 gpuscope_target(inspect_shaders STATIC USES inspect_hardware inspect_runs decode_binary decode_nir decode_dumps
-                replay_protocol)
+                inspect_session)
 if(GPUSCOPE_LLVM)
   set(clang ${GPUSCOPE_LLVM_TOOLS}/clang)
 else()

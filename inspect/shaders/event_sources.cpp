@@ -82,6 +82,15 @@ void addSources(std::vector<Shader>& shaders, const replay::EventState& state) {
     }
 }
 
+void addSources(std::vector<Shader>& shaders, Session& session, EventId event) {
+    try {
+        addSources(shaders, session.state(event));
+    } catch (const std::runtime_error& error) {
+        for (Shader& shader : shaders)
+            shader.notes.push_back(fmt::format("It has no source, as the replay failed: {}", error.what()));
+    }
+}
+
 std::vector<SourceFile> sourcesOf(const replay::EventState& state) {
     std::vector<SourceFile> sources;
     for (const replay::ShaderSource& source : state.shaders)

@@ -1,14 +1,16 @@
 // Gives an event's shaders their source, which the API has and the hardware does not.
 #pragma once
 
+#include "inspect/session/session.h"
 #include "inspect/shaders/shader.h"
-#include "replay/protocol/event_state.h"
 
 namespace gpuscope::inspect {
 
 // For the shaders of the application's own draw. An OpenCL kernel is built again for its LLVM IR, arguments and line
 // table, which are kept only if the code comes out the same.
 void addSources(std::vector<Shader>& shaders, const replay::EventState& state);
+// The same, from a replay. If that fails, the shaders get a note that says why.
+void addSources(std::vector<Shader>& shaders, Session& session, EventId event);
 
 std::vector<SourceFile> sourcesOf(const replay::EventState& state);
 
