@@ -5,6 +5,7 @@ namespace gpuscope::cli {
 
 void declareAnalyze(const Command& root);
 void declareDecode(const Command& root);
+void declareDiff(const Command& root);
 void declareCheck(const Command& root);
 void declareChips(const Command& root);
 void declareDoctor(const Command& root);
@@ -29,6 +30,7 @@ static void declareCommands(const Command& root) {
     declareShow(root);
     declareResources(root);
     declareCheck(root);
+    declareDiff(root);
     declareSql(root);
     declareAnalyze(root);
     declareDecode(root);

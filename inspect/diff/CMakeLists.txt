@@ -1,0 +1,1 @@
+gpuscope_target(inspect_diff STATIC USES inspect_resources)
