@@ -34,6 +34,9 @@ Parameters readLayoutFile(const std::string& path) {
     for (const auto& [key, value] : object.items())
         if (value.is_primitive() && !value.is_null())
             parameters[key] = value.is_string() ? value.get<std::string>() : value.dump();
+    for (const auto& [key, value] : parameters)
+        if (key != "format" && std::ranges::count(parameterKeys(), key, &ParameterKey::name) == 0)
+            fmt::print(stderr, "gpuscope: {}: ignoring the unknown key '{:.40}'\n", path, key);
     return parameters;
 }
 

@@ -137,8 +137,8 @@ uint64_t Level::planeOffsetAt(AxisShare sum) const {
 uint32_t Level::planeBytes() const { return plane == Plane::Whole ? bytesPerElement : plane == Plane::Depth24 ? 3 : 1; }
 
 uint64_t Level::end() const {
-    const uint64_t lastBlock = (size.width - 1) / block.width * columnStride +
-                               (size.height - 1) / block.height * rowStride +
+    const uint64_t lastBlock = (tailX + size.width - 1) / block.width * columnStride +
+                               (tailY + size.height - 1) / block.height * rowStride +
                                (size.depth - 1) / block.depth * sliceStride + ((1U << split.size()) - 1) * splitStride;
     const uint64_t otherChannels = ((uint64_t{1} << gap.count) - 1) << gap.first;
     return offset + spread(lastBlock) + otherChannels + columnStride;
@@ -255,7 +255,7 @@ Layout layoutOf(const BlockTiling& tiling, const Surface& surface) {
     level.sliceXor = {tiling.constant};
 
     const uint64_t blockBytes = uint64_t{tiling.blockWidth} * tiling.blockHeight * surface.bytesPerElement;
-    const bool linear = tiling.equation.empty() && blockBytes == surface.bytesPerElement && tiling.constant == 0;
+    const bool linear = tiling.equation.empty() && level.block == Extent{} && tiling.constant == 0;
     if (!linear) {
         if (tiling.equation.size() > 30 || blockBytes != uint64_t{1} << tiling.equation.size() ||
             std::max(tiling.blockWidth, tiling.blockHeight) > kMaxDimension)

@@ -174,7 +174,7 @@ void requireTileIndex(const Chip& chip, const Surface& surface) {
         isLinear(surface.tile.arrayMode))
         return;
     std::string indices;
-    Surface indexed = surface;
+    Surface indexed;
     for (uint32_t index = 0; index < chip.addressing.tileModes.size(); ++index) {
         indexed.tileIndex = index;
         if (const TileParameters tile = lookUpTileIndex(chip, indexed); tile.arrayMode == surface.tile.arrayMode)

@@ -88,6 +88,19 @@ void addDescriptor(EventTexture& texture, const Chip& chip, const DrawResources&
     }
 }
 
+// GCN reads a multisampled texture's FMASK through a descriptor of its own, in a format that holds no colours.
+bool markAsFmask(std::vector<EventTexture>& textures) {
+    bool marked = false;
+    for (EventTexture& texture : textures) {
+        if (!texture.placement || texture.descriptor->kind != DescriptorKind::Image) continue;
+        Surface& surface = texture.placement->described.surface;
+        if (surface.samples == 1) continue;
+        marked = surface.metadata.fmask = true;
+        texture.placement->metadata = namesOf(surface.metadata);
+    }
+    return marked;
+}
+
 bool isImage(const BoundDescriptor& bound) {
     const Descriptor& descriptor = bound.descriptor;
     return bound.resolution == Resolution::Known && !descriptor.isNull && descriptor.kind != DescriptorKind::Buffer &&
@@ -133,9 +146,10 @@ std::vector<EventTexture> texturesOf(const replay::EventState& state, const Chip
     for (uint32_t index = 0; index < count; ++index) {
         const BoundDescriptor& bound = resources->descriptors[index];
         if (taken[index] || !isImage(bound) || !bound.objects.empty()) continue;
-        addDescriptor(
-            textures.emplace_back(EventTexture{.name = fmt::format("the driver's {}", nameOf(bound.descriptor.kind))}),
-            *chip, *resources, index);
+        if (!bound.descriptor.surface && markAsFmask(textures)) continue;
+        addDescriptor(textures.emplace_back(
+                          EventTexture{.name = fmt::format("{} of no API object", nameOf(bound.descriptor.kind))}),
+                      *chip, *resources, index);
     }
     std::ranges::stable_sort(textures, {}, [](const EventTexture& texture) {
         return !texture.binding ? 2 : isTarget(texture.binding->role);

@@ -83,6 +83,24 @@ TEST_F(TileCommand, AddressGoesBothWays) {
     EXPECT_EQ(answer["offsets"][3]["is"], "outside");
 }
 
+// Mesa's descriptor for a 512x512 RGBA8 texture on Hawaii, whose log gives tile index 14 and 1 MiB.
+TEST_F(TileCommand, ADescriptorGivesTheSurfaceAndItsSwizzle) {
+    const auto with = [&](const char* chip, const char* words, std::vector<std::string> arguments) {
+        arguments.insert(arguments.end(), {"--gpu", chip, "--descriptor", words});
+        return gpuscope(arguments);
+    };
+    const char* words = "01008070 00a00000 407fc1ff 92e00fac 003fe000 00000000 00000000 fffff1ff";
+    const json answer = json::parse(with("hawaii", words, {"tile", "address", "--at", "0,0", "--json"}).out);
+    EXPECT_EQ(answer["size"], 1 << 20);
+    EXPECT_EQ(answer["surface"]["tile_index"], 14);
+    EXPECT_EQ(answer["texels"][0]["offset"], 0x7000);
+
+    const char* compressed = "01008000 00a00000 407fc1ff 90e00fac 003fe000 00000000 00200000 01009000";
+    const std::string dump = folder.write("dump", std::string(1 << 20, 'x'));
+    EXPECT_THAT(with("polaris10", compressed, {"tile", "detile", dump, "-o", folder.path("a.png")}).err,
+                HasSubstr("DCC switched on"));
+}
+
 TEST_F(TileCommand, InferPrintsALayoutThatDetileAccepts) {
     succeed("infer --write-picture @known.png --size 300x280");
     succeed(
