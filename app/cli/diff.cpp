@@ -1,9 +1,10 @@
-// `gpuscope diff A B`: two events, runs or captures.
+// `gpuscope diff A B`: two events, runs, captures or shaders.
 #include <fmt/core.h>
 
 #include <memory>
 
 #include "app/cli/command.h"
+#include "app/cli/diff_shaders.h"
 #include "app/cli/json.h"
 #include "app/cli/table.h"
 #include "inspect/diff/event_diff.h"
@@ -17,6 +18,7 @@ using inspect::DiffSection;
 struct Arguments {
     std::string before, after;
     uint64_t mostEvents = 10;
+    ShaderDiffOptions shaders;
     bool json = false;
 };
 
@@ -71,8 +73,10 @@ void printEvent(const inspect::EventDifferences& pair) {
 
 int run(const Arguments& arguments) {
     if (arguments.mostEvents == 0) throw std::runtime_error("--limit must be at least 1");
-    const inspect::CaptureDifferences found = inspect::compareSides(
-        inspect::parseDiffSide(arguments.before), inspect::parseDiffSide(arguments.after), arguments.mostEvents);
+    const inspect::DiffSide before = inspect::parseDiffSide(arguments.before);
+    const inspect::DiffSide after = inspect::parseDiffSide(arguments.after);
+    if (arguments.shaders.applyTo(before, after)) return diffShaders(before, after, arguments.shaders, arguments.json);
+    const inspect::CaptureDifferences found = inspect::compareSides(before, after, arguments.mostEvents);
     if (arguments.json) {
         Json json{{"compared", found.eventsCompared},
                   {"stopped_early", found.stoppedEarly},
@@ -94,10 +98,14 @@ int run(const Arguments& arguments) {
 
 void declareDiff(const Command& root) {
     const auto arguments = std::make_shared<Arguments>();
-    const Command command = root.subcommand("diff", "Compare two events, runs or captures, ignoring moved addresses");
-    command.option("A", arguments->before, "FILE[:EVENT][@RUN]").required();
+    const Command command = root.subcommand("diff", "Compare two events, runs, captures or shaders");
+    command
+        .option("A", arguments->before,
+                "FILE[:EVENT][@RUN]; or a shader's source, object, listing or NIR, as FILE[@CHIP]")
+        .required();
     command.option("B", arguments->after, "The same").required();
     command.option("--limit", arguments->mostEvents, "Stop after this many events that differ (10)").valueName("N");
+    arguments->shaders.declare(command);
     command.flag("--json", arguments->json, "Print JSON");
     command.action([arguments] { return run(*arguments); });
 }

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
 
-#include "app/cli/command.h"
 #include "app/cli/shader_output.h"
 #include "app/cli/table.h"
 #include "decode/text.h"
+#include "inspect/resources/radeon_run.h"
+#include "inspect/shaders/run_shaders.h"
 #include "inspect/shaders/shader_diff.h"
 
 namespace gpuscope::cli {
@@ -130,11 +132,57 @@ Json changeJson(const ShaderChange& change, bool inFull) {
     return json;
 }
 
+// One that is missing gets a capture's error. A pipe is not looked into, as it can be read only once.
+bool isCapture(const DiffSide& side) {
+    if (!std::filesystem::is_regular_file(side.path)) return side.path != "-" && !std::filesystem::exists(side.path);
+    std::string start(kCaptureStart.size(), '\0');
+    std::ifstream(side.path, std::ios::binary).read(start.data(), std::ssize(start));
+    return start == kCaptureStart;
+}
+
+std::vector<Shader> shadersOf(const DiffSide& side, ShaderFileOptions options) {
+    if (!isCapture(side)) {
+        if (side.event) throw std::runtime_error(fmt::format("{} is no capture, and has no events", side.path));
+        if (side.run) options.chips = {decode::chipNamed(*side.run)};
+        options.acceptsNirAlone = true;
+        return loadShaders({side.path}, options);
+    }
+    Session session(side.path);
+    RadeonRun run(session, side.run || options.chips.empty() ? side.run : std::string(options.chips[0].name));
+    const RunShaders found(session.file(), run.run(), run.data().chip());
+    std::vector<Shader> shaders;
+    if (side.event) {
+        const Event event = session.event(EventId{*side.event});
+        shaders = found.ofDraw(run.draw(event, run.hardware(event), std::nullopt));
+    } else {
+        shaders = found.ofRun(run.data());
+    }
+    if (options.kernel)
+        std::erase_if(shaders, [&](const Shader& each) { return !each.name.ends_with(*options.kernel); });
+    return shaders;
+}
+
 }  // namespace
 
-int printShaderDiff(std::span<const Shader> before, std::span<const Shader> after, bool inFull, bool json) {
+void ShaderDiffOptions::declare(const Command& diff) {
+    diff.flag("--shaders", isAskedFor, "Compare the shaders of captures: their NIR, ISA and statistics");
+    diff.flag("--full", inFull, "Shaders: show the aligned lines of every pair");
+    diff.option("--gpu", inputs.chips, "Shaders: the chip, for a side without @CHIP").valueName("CHIP");
+    inputs.declare(diff);
+}
+
+bool ShaderDiffOptions::applyTo(const DiffSide& before, const DiffSide& after) const {
+    return isAskedFor || inFull || !isCapture(before) || !isCapture(after);
+}
+
+int diffShaders(const DiffSide& beforeSide, const DiffSide& afterSide, const ShaderDiffOptions& options, bool json) {
+    // --mesa is for B only, so that A shows what this machine's own Mesa does.
+    ShaderFileOptions withOwnMesa = options.inputs.options();
+    withOwnMesa.mesa.reset();
+    const std::vector<Shader> before = shadersOf(beforeSide, withOwnMesa);
+    const std::vector<Shader> after = shadersOf(afterSide, options.inputs.options());
     const std::vector<ShaderChange> changes = compareShaders(before, after);
-    inFull |= changes.size() == 1;
+    const bool inFull = options.inFull || changes.size() == 1;
     Json list = Json::array();
     for (const ShaderChange& change : changes) {
         if (json) list.push_back(changeJson(change, inFull));

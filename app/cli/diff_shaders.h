@@ -1,12 +1,23 @@
 // The part of `gpuscope diff` that compares shaders.
 #pragma once
 
-#include "inspect/shaders/shader.h"
+#include "app/cli/shader_inputs.h"
+#include "inspect/diff/event_diff.h"
 
 namespace gpuscope::cli {
 
-// A ranked table, and for a single pair or with `inFull` their aligned lines too. Returns the exit status.
-int printShaderDiff(std::span<const inspect::Shader> before, std::span<const inspect::Shader> after, bool inFull,
-                    bool json);
+struct ShaderDiffOptions {
+    bool isAskedFor = false;
+    bool inFull = false;
+    ShaderInputs inputs;
+
+    void declare(const Command& diff);
+    // Also when a side is a file that is no capture.
+    bool applyTo(const inspect::DiffSide& before, const inspect::DiffSide& after) const;
+};
+
+// A ranked table; for a single pair, or in full, the aligned lines too. Returns the exit status.
+int diffShaders(const inspect::DiffSide& before, const inspect::DiffSide& after, const ShaderDiffOptions& options,
+                bool json);
 
 }  // namespace gpuscope::cli

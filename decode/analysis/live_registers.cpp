@@ -6,6 +6,7 @@
 #include "decode/analysis/lane_flow.h"
 #include "decode/analysis/register_set.h"
 #include "decode/isa/vliw_decoder.h"
+#include "decode/text.h"
 
 namespace gpuscope::decode {
 namespace {
@@ -199,26 +200,28 @@ LiveRegisters findLiveRegisters(const Program& program) {
             FileAnalysis(program, lanes, OperandKind::Scalar).run()};
 }
 
-std::vector<LiveValue> liveValuesAt(const Program& program, const LiveRegisters& live, OperandKind file,
-                                    uint32_t instruction) {
-    if (instruction >= program.instructions.size()) return {};
-    while (program.instructions[instruction].bundledWithNext) ++instruction;
-    const LiveFile& liveFile = file == OperandKind::Vector ? live.vector : live.scalar;
-    std::vector<uint32_t> writers(kVectorRegisterCount, kNoInstruction);
-    for (uint32_t i = 0; i < program.instructions.size(); ++i) {
-        for (const Operand& operand : program.instructions[i].operands) {
-            for (unsigned k = operand.index;
-                 operand.kind == file && operand.written && k < operand.index + operand.count; ++k) {
-                const bool isInput =
-                    k < liveFile.ranges.size() && !liveFile.ranges[k].empty() && liveFile.ranges[k][0].first == 0;
-                if (i <= instruction || (writers[k] == kNoInstruction && !isInput)) writers[k] = i;
-            }
+std::vector<LiveValue> liveValuesAt(const Program& program, const LiveFile& vectors, uint32_t instruction) {
+    const std::vector<Instruction>& all = program.instructions;
+    while (all[instruction].bundledWithNext) ++instruction;
+    std::vector<uint32_t> above(kVectorRegisterCount, kNoInstruction);
+    std::vector<uint32_t> below = above;
+    for (uint32_t i = 0; i < all.size(); ++i) {
+        for (const Operand& operand : all[i].operands) {
+            if (operand.kind != OperandKind::Vector || !operand.written) continue;
+            for (unsigned k = operand.index; k < operand.index + operand.count; ++k)
+                i <= instruction ? above[k] = i : below[k] = std::min(below[k], i);
         }
     }
     std::map<uint32_t, LiveValue> byAge;
-    for (uint16_t index : liveFile.liveAt(instruction)) {
-        LiveValue& value = byAge[writers[index] + 1];
-        value.writer = writers[index];
+    for (uint16_t index : vectors.liveAt(instruction)) {
+        const LiveRange& range = *std::ranges::lower_bound(vectors.ranges[index], instruction, {}, &LiveRange::last);
+        uint32_t writer = above[index];
+        // A sum is better known by what adds to it than by the move that clears it.
+        const bool isMove =
+            writer != kNoInstruction && text::isAnyOf(all[writer].opcode->name, {"v_mov_b32", "v_dual_mov_b32", "MOV"});
+        if (writer == kNoInstruction ? range.first > 0 : isMove && below[index] <= range.last) writer = below[index];
+        LiveValue& value = byAge[writer + 1];
+        value.writer = writer;
         value.registers.push_back(index);
     }
     std::vector<LiveValue> values;

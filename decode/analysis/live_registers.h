@@ -45,7 +45,6 @@ struct LiveValue {
 };
 
 // What makes up the pressure at an instruction, oldest first.
-std::vector<LiveValue> liveValuesAt(const Program& program, const LiveRegisters& live, OperandKind file,
-                                    uint32_t instruction);
+std::vector<LiveValue> liveValuesAt(const Program& program, const LiveFile& vectors, uint32_t instruction);
 
 }  // namespace gpuscope::decode

@@ -66,6 +66,7 @@ void inferOperandLengths(Program& program) {
     constexpr unsigned kLongestArray = 32;                                       // LLVM's widest register class.
     Contents contents{Content::Consumed, Content::Consumed, Content::Consumed};  // Work-item ids or other inputs.
     std::string_view indexMode;
+    bool inOtherLanes = false;
     for (Instruction& instruction : program.instructions) {
         const Opcode& opcode = *instruction.opcode;
         if (opcode.type == InstructionClass::Control && opcode.name.starts_with("s_set_gpr_idx_o")) {
@@ -79,6 +80,10 @@ void inferOperandLengths(Program& program) {
             extend(instruction.operands[1], imageAddressLength(opcode.name, instruction.modifier("da").has_value()),
                    contents);
         }
+        // Between two inversions of EXEC, a move fills in the inactive lanes of a value that the others keep.
+        if (opcode.type == InstructionClass::ScalarAlu && instruction.writesScalar(sgpr::kExec))
+            inOtherLanes = !inOtherLanes && opcode.name.starts_with("s_not_b");
+        if (inOtherLanes && opcode.name == "v_mov_b32") instruction.operands[0].partial = true;
         track(instruction, contents);
     }
 }

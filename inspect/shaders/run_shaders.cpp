@@ -16,6 +16,13 @@ std::string_view stageName(ShaderRole role) {
     return kNames[size_t(role)];
 }
 
+// GL's version string ends with "Mesa 22.3.6", and OpenCL's is only the number.
+std::string compilerOf(const storage::Run& run) {
+    if (run.driver.empty()) return "";
+    const size_t name = run.driver.find("Mesa");
+    return name == std::string::npos ? "driver " + run.driver : run.driver.substr(name);
+}
+
 Allocation allocationOf(const Chip& chip, const ShaderLaunch& launch) {
     const uint32_t interpolants = chip.generation >= Generation::Gfx6 ? launch.interpolants : 0;
     return {launch.waveSize,
@@ -36,7 +43,7 @@ struct RunShaders::Match {
 };
 
 RunShaders::RunShaders(storage::CaptureFile& file, const storage::Run& run, const Chip& chip)
-    : chip_(chip), driver_(run.driver) {
+    : chip_(chip), driver_(compilerOf(run)) {
     std::string text;
     for (const DriverOutput& output : driverOutput(file, run.id)) text += output.text;
     log_ = parseDriverLog(text);

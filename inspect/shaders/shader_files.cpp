@@ -124,7 +124,7 @@ private:
     void addOther(const std::string& path, const std::string& extension, std::string_view bytes,
                   std::string_view text) {
         if (isElf(bytes)) return addObject(path, readCodeObject(bytes));
-        if (bytes.starts_with("SQLite format"))
+        if (bytes.starts_with(kCaptureStart))
             throw std::runtime_error("this is a capture: use `show FILE EVENT usage`");
         if (extension == ".glsl") throw std::runtime_error("its name must say its stage, as .vert, .frag or .comp do");
         if (extension == ".shader_test") {

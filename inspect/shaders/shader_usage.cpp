@@ -40,7 +40,7 @@ ShaderUsage usageOf(const Shader& shader) {
         return usage;
     }
     ShaderUsage usage{findControlFlow(program), findLiveRegisters(program)};
-    usage.vectorsAtPeak = liveValuesAt(program, usage.live, OperandKind::Vector, usage.live.vector.peakInstruction);
+    usage.vectorsAtPeak = liveValuesAt(program, usage.live.vector, usage.live.vector.peakInstruction);
     const uint32_t vcc = program.isVliw() ? 0 : 2;
     usage.allocation =
         shader.allocation.value_or(Allocation{program.waveSize, usage.live.vector.used, usage.live.scalar.used + vcc});

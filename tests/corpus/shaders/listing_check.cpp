@@ -202,6 +202,8 @@ void ListingCheck::checkOccupancy(const PrintedListing& listing, const NirShader
     if (chip.cores.sgprsPerSimd) chip.cores.sgprsPerSimd = chip.cores.sgprsPerSimd / changed.sgprs * 16;
     changed.sgprs = 16;
     explain("waves: Mesa counts SGPRs in eights, and gfx8 and gfx9 give out sixteen");
+    const uint32_t granule = vgprGranule(chip, changed.waveSize);
+    changed.vgprs = (changed.vgprs + granule - 1) / granule * granule;
     changed.waveSize = 64;
     explain("waves: Mesa counts a wave of 32 lanes as one of 64");
     if (nir && nir->stage == "fragment")

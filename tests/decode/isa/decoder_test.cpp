@@ -218,9 +218,11 @@ TEST_P(OnEachChip, AgreesWithWhatMesaPrints) {
     ListingCheck check(chip);
     for (const char* test : {"tests/spec/glsl-1.10/execution/samplers/glsl-fs-shadow2D-01.shader_test",
                              "tests/spec/glsl-1.50/execution/geometry/generate-zero-primitives.shader_test",
-                             "tests/spec/glsl-1.10/execution/glsl-fs-loop-nested.shader_test",
-                             "tests/spec/arb_compute_shader/execution/shared-atomics.shader_test"})
+                             "tests/spec/glsl-1.10/execution/loops/glsl-fs-loop-nested-if.shader_test",
+                             "tests/spec/arb_compute_shader/execution/shared-atomics.shader_test"}) {
+        ASSERT_TRUE(std::filesystem::exists(kPiglit + "/" + test)) << test;
         check.checkLog(driverLogOf(chip, shaderRunner(kPiglit + "/" + test)), test);
+    }
     check.checkReassembly();
     EXPECT_THAT(check.failures, IsEmpty());
     EXPECT_GE(check.shaders, 6);
