@@ -10,6 +10,7 @@ import collections
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -48,9 +49,14 @@ def sample(paths: Iterator[Path], count: int, seed: int) -> list[Path]:
     return [path for _, _, path in sorted(ranked)[:count]]
 
 
+def is_plain_script(path: Path) -> bool:
+    """Leaves out what needs other tools or runners, and what caps its memory below the size of the driver."""
+    return "execution" in path.parts and not re.search(rb"SPIRV|GL ES|rlimit", path.read_bytes())
+
+
 def programs(suite: str, count: int, seed: int) -> list[list[str]]:
     if suite == "shaders":
-        scripts = (path for path in PIGLIT.glob("tests/**/*.shader_test") if "execution" in path.parts)
+        scripts = (path for path in PIGLIT.glob("tests/**/*.shader_test") if is_plain_script(path))
         return [[f"{PIGLIT}/bin/shader_runner", str(path), "-auto", "-fbo"] for path in sample(scripts, count, seed)]
     if suite == "opencl":
         kernels = PIGLIT.glob("tests/cl/program/execute/*.cl")
@@ -84,7 +90,9 @@ def sweep(gpuscope: str, program: list[str], chips: list[str], replay: bool) -> 
             for alarm in alarms[:10]:
                 print(f"{report['run']}: {name}: {alarm}", flush=True)
             counts = {key: report[key] for key in ("packets", "draws")}
-            yield report["run"], {"programs that drew": report["draws"] > 0, **counts, "alarms": len(alarms)}
+            # The driver draws for itself too, even in a test that skips.
+            ran = report["draws"] > 0 and '"result": "skip"' not in recorded.stdout
+            yield report["run"], {"programs that ran": ran, **counts, "alarms": len(alarms)}
 
 
 def main() -> int:
