@@ -104,7 +104,7 @@ TEST_P(EquationReference, EverySwizzleModeHasTheSameBits) {
             }
             const Level& level = layout.levels[0];
             EXPECT_EQ(formatEquation(level.equation), formatEquation(bits)) << name;
-            EXPECT_EQ(level.mode, expected["swizzle_name"]);
+            EXPECT_EQ(level.mode, parameters["swizzle_name"]);
             EXPECT_EQ(level.block, (Extent{expected["block"][0], expected["block"][1], expected["block"][2]})) << name;
             EXPECT_EQ(layout.swizzleMask, expected["xor_mask"]) << name;
         }
