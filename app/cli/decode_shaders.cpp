@@ -6,6 +6,7 @@
 #include "app/cli/shader_inputs.h"
 #include "app/cli/shader_output.h"
 #include "app/cli/table.h"
+#include "decode/dumps/dump.h"
 #include "inspect/input_file.h"
 
 namespace gpuscope::cli {
@@ -61,9 +62,8 @@ void printNirSummary(const NirShader& nir, std::span<const IndirectAccess> acces
 }
 
 int decodeNir(const std::string& path, bool json) {
-    const std::vector<NirShader> shaders = parseNir(inspect::readInputFile(path));
-    if (shaders.empty())
-        throw std::runtime_error(fmt::format("{} holds no NIR as Mesa prints it, in UTF-8 or ASCII", path));
+    const std::vector<NirShader> shaders = parseNir(plainText(inspect::readInputFile(path)));
+    if (shaders.empty()) throw std::runtime_error(fmt::format("{} holds no NIR as Mesa prints it", path));
     Json list = Json::array();
     for (const NirShader& nir : shaders) {
         const std::vector<IndirectAccess> accesses = findIndirectAccesses(nir);

@@ -28,28 +28,6 @@ bool isUtf16(std::string_view bytes) {
            bytes[5] == 0;
 }
 
-// Only ASCII can be data, so the rest need not survive.
-std::string plainText(std::string_view bytes) {
-    const bool wide = isUtf16(bytes);
-    if (wide) bytes.remove_prefix(2);
-    text::consume(bytes, text::kByteOrderMark);
-    std::string plain;
-    plain.reserve(bytes.size());
-    bool inEscape = false;
-    for (size_t at = 0; at < bytes.size(); at += wide ? 2 : 1) {
-        const char c = bytes[at];
-        if (c == '\x1b' || inEscape) {
-            inEscape = c != 'm' && c != '\n';
-        } else if (c == '\r') {
-            if (const size_t next = at + (wide ? 2 : 1); next >= bytes.size() || bytes[next] != '\n') plain += '\n';
-        } else {
-            const bool noBreakSpace = c == '\xa0' || (c == '\xc2' && bytes.substr(at + 1).starts_with('\xa0'));
-            plain += noBreakSpace || isControl(c) ? ' ' : c;
-        }
-    }
-    return plain;
-}
-
 Dump readBinary(std::string_view bytes) {
     Dump dump{.words = std::vector<uint32_t>(bytes.size() / 4), .form = "binary"};
     std::ranges::copy(bytes.substr(0, 4 * dump.words.size()), reinterpret_cast<char*>(dump.words.data()));
@@ -93,6 +71,28 @@ bool startsWithPackets(Generation generation, Ring ring, std::span<const uint32_
 }
 
 }  // namespace
+
+// Only ASCII can be data, so the rest need not survive.
+std::string plainText(std::string_view bytes) {
+    const bool wide = isUtf16(bytes);
+    if (wide) bytes.remove_prefix(2);
+    text::consume(bytes, text::kByteOrderMark);
+    std::string plain;
+    plain.reserve(bytes.size());
+    bool inEscape = false;
+    for (size_t at = 0; at < bytes.size(); at += wide ? 2 : 1) {
+        const char c = bytes[at];
+        if (c == '\x1b' || inEscape) {
+            inEscape = c != 'm' && c != '\n';
+        } else if (c == '\r') {
+            if (const size_t next = at + (wide ? 2 : 1); next >= bytes.size() || bytes[next] != '\n') plain += '\n';
+        } else {
+            const bool noBreakSpace = c == '\xa0' || (c == '\xc2' && bytes.substr(at + 1).starts_with('\xa0'));
+            plain += noBreakSpace || isControl(c) ? ' ' : c;
+        }
+    }
+    return plain;
+}
 
 void skipToFirstPacket(Dump& dump, Generation generation, Ring ring) {
     if (!dump.isRing) return;

@@ -23,6 +23,9 @@ struct Dump {
     std::vector<std::string> notes;       // What was left out, and why.
 };
 
+// Text as people save it, with plain line ends and spaces, and with no byte-order mark or colour codes.
+std::string plainText(std::string_view bytes);
+
 enum class DumpForm : uint8_t { Detect, Binary, Text };
 
 // Throws when there are no words, too many, or a damaged line among them. `ring` picks one of a dump of several.

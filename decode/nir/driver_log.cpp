@@ -85,7 +85,12 @@ private:
         std::vector<uint32_t> words = takeEncoding(encoding);
         const std::string_view text = trim(line.substr(0, line.find_first_of(";/")));
         if (words.empty() || !(contains(text.substr(0, text.find(' ')), "_") || text.starts_with("exp "))) {
-            if (section_ == Section::None || !line.ends_with(':')) return;
+            if (section_ == Section::None) return;
+            if (!line.ends_with(':')) {
+                if (startsWithAny(line, {"s_", "v_", "ds_", "buffer_", "image_", "flat_", "global_", "exp "}))
+                    current().damagedLines.push_back(number_);
+                return;
+            }
             current().isMonolithic |= line == "wrapper:";
             labels_[std::string(line.substr(0, line.size() - 1))] = offset_;
             return;

@@ -28,6 +28,7 @@ struct PrintedListing {
     std::vector<PrintedInstruction> instructions;
     std::map<std::string, uint32_t> statistics;  // By the driver's names: "VGPRS", "Max Waves"; "gprs", "nstack".
     uint32_t logLine = 0;
+    std::vector<uint32_t> damagedLines;  // They start like an instruction, and have no encoding.
 
     // With branch distances, which radeonsi prints as zero, restored from its labels.
     std::vector<uint32_t> words() const;

@@ -83,6 +83,9 @@ Shader shaderOfListing(const Chip& chip, const DriverLog& log, const PrintedList
     if (listing.isVliw != (chip.generation < Generation::Gfx6))
         throw std::runtime_error(fmt::format("the listing is of {} code, which {} does not run",
                                              listing.isVliw ? "VLIW" : "GCN", chip.name));
+    if (!listing.damagedLines.empty())
+        throw std::runtime_error(
+            fmt::format("the instruction at line {} has no encoding after it", listing.damagedLines[0] + 1));
     const uint32_t likelyWaveSize = chip.generation >= Generation::Gfx10 ? listing.waveSize() : 64;
     Shader shader{.chip = chip, .program = disassemble(chip, listing.words(), waveSize.value_or(likelyWaveSize))};
     const std::optional<std::vector<uint32_t>> matches = matchListing(listing, shader.program);

@@ -132,7 +132,7 @@ private:
             return linkGlsl();
         }
         if (extension == ".cl") return addOpenCl(path, text);
-        const DriverLog log = parseDriverLog(text);
+        const DriverLog log = parseDriverLog(plainText(bytes));
         if (hasCode(log)) return addLog(path, log);
         if (!log.nir.empty()) return addNir(path, log);
         const Dump dump = readDump(bytes);

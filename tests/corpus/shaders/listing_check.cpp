@@ -18,15 +18,16 @@ using namespace decode::text;
 // Words, with what two versions of LLVM spell differently made alike.
 std::vector<std::string> gcnWords(std::string_view text) {
     std::string spaced(text);
+    // Of a permlane's op_sel, only the first two bits mean anything.
+    if (const size_t at = spaced.find("op_sel:["); at != spaced.npos && spaced.starts_with("v_permlane"))
+        spaced.resize(at + 11);
     std::ranges::replace(spaced, ',', ' ');
     std::vector<std::string> words;
     for (std::string_view word : split(spaced, ' ')) words.emplace_back(word);
     words[0] = gcnOpcode(words[0]).name;
-    std::erase(words, "wait_exp:0");
+    std::erase_if(words, [](const std::string& word) { return word == "wait_exp:0" || word == "wait_vdst:0"; });
     for (std::string& word : words) {
         if (word == "null" && words[0].starts_with("s_")) word = "0";
-        if (word.starts_with("op_sel:") && words[0].starts_with("v_permlane"))
-            word.resize(std::string("op_sel:[0,0").size());
         std::string_view rest = word;
         if (const std::optional<int64_t> number = takeNumber(rest); number && rest.empty())
             word = std::to_string(uint32_t(*number));
