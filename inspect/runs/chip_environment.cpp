@@ -10,6 +10,7 @@ namespace fs = std::filesystem;
 
 void useVirtualChip(capture::Launch& launch, const decode::Chip& chip, Unexecutable unexecutable) {
     launch.preload(privateFile("libgpuscope-vgpu.so"));
+    launch.prepend("ASAN_OPTIONS", "verify_asan_link_order=0");  // Or a sanitized program refuses the preload.
     auto& environment = launch.environment;
     environment["GPUSCOPE_VGPU_CHIP"] = chip.name;
     environment["GPUSCOPE_VGPU_SKIP"] = unexecutable == Unexecutable::IsSkipped ? "1" : "0";

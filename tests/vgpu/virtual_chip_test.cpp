@@ -74,6 +74,19 @@ TEST(DrmHook, RecordsAProgramThatUsesLibdrmAlone) {
     EXPECT_EQ(wordAt(*third, kResult), 0x11111111);
 }
 
+TEST(DrmHook, StoresOnlyThePagesThatChanged) {
+    const Recording recording("vega10", client("small-changes"));
+    ASSERT_EQ(recording.data->submissions().size(), 200);
+    // The whole buffer once; then its last page, and each time the page of a new command buffer.
+    EXPECT_EQ(recording.file->database().value<int>("SELECT sum(size) FROM gpu_memory"),
+              (16 << 20) + (199 + 200) * 4096);
+    for (const uint32_t round : {137, 0, 199}) {
+        const auto memory = recording.data->memoryAt(recording.data->submissions()[round]);
+        EXPECT_EQ(wordAt(*memory, 0x100fffffc), round);
+        EXPECT_EQ(wordAt(*memory, 0x100ffeffc), ~0U);
+    }
+}
+
 class EveryChip : public testing::TestWithParam<std::string> {};
 
 TEST_P(EveryChip, RunsMesaAndRecordsItsStreams) {

@@ -47,7 +47,7 @@ struct Gpu {
     Buffer allocate(uint64_t flags = 0, uint64_t size = 4096) {
         amdgpu_bo_alloc_request request{size, 4096, AMDGPU_GEM_DOMAIN_VRAM, flags};
         Buffer buffer{.address = nextAddress};
-        nextAddress += 1 << 20;
+        nextAddress += std::max<uint64_t>(size, 1 << 20);
         must(amdgpu_bo_alloc(device, &request, &buffer.bo));
         must(amdgpu_bo_va_op(buffer.bo, 0, size, buffer.address, 0, AMDGPU_VA_OP_MAP));
         if (!(flags & AMDGPU_GEM_CREATE_NO_CPU_ACCESS))
@@ -104,6 +104,17 @@ void copies(Gpu& gpu) {
     fmt::print("{:08x}\n", result.words[0]);
 }
 
+// Submits 200 times with one full buffer of 16 MiB, of which one word changes each time.
+void smallChanges(Gpu& gpu) {
+    constexpr uint32_t kWords = 4 << 20;
+    const Buffer large = gpu.allocate(0, uint64_t{kWords} * 4);
+    std::fill_n(large.words, kWords, ~0U);
+    for (uint32_t round = 0; round < 200; ++round) {
+        large.words[kWords - 1] = round;
+        must(gpu.run(AMDGPU_HW_IP_GFX, packet(0x10, {0}), {large.bo}));
+    }
+}
+
 void refusals(Gpu& gpu) {
     const Buffer buffer = gpu.allocate();
     const auto map = [&](uint64_t offset, uint64_t size, uint64_t address, uint32_t operation = AMDGPU_VA_OP_MAP) {
@@ -139,7 +150,7 @@ void endlessWait(Gpu& gpu) {
 
 int main(int argc, char** argv) try {
     const std::map<std::string, void (*)(Gpu&)> scenarios = {
-        {"copies", copies}, {"refusals", refusals}, {"endless-wait", endlessWait}};
+        {"copies", copies}, {"small-changes", smallChanges}, {"refusals", refusals}, {"endless-wait", endlessWait}};
     Gpu gpu;
     scenarios.at(argc > 1 ? argv[1] : "")(gpu);
     return 0;
