@@ -26,12 +26,12 @@ public:
     FileAnalysis(const Program& program, const LaneFlow& lanes, OperandKind file)
         : program_(program), lanes_(lanes), blocks_(lanes.wave.blocks), file_(file) {}
 
-    LiveFile run() {
+    LiveFile run(std::optional<unsigned> inputs) {
         for (const BasicBlock& block : blocks_) effects_.push_back(effectOfBlock(block));
         solveNeeded();
         parked_.resize(blocks_.size());
         if (isVector()) holdParkedLanes();
-        solveDefined();
+        solveDefined(inputs);
         result_.counts.resize(program_.instructions.size());
         result_.ranges.resize(kVectorRegisterCount);
         for (uint32_t block = 0; block < blocks_.size(); ++block) record(block);
@@ -120,7 +120,7 @@ private:
     // Code also reads registers that hold nothing: the unused half of a pair, or a variable that only one side of an
     // `if` sets. They must not be live all the way back to the entry, so liveness is cut to where a value may exist.
     // The hardware fills registers from 0 up, as far as the last that is read before any write.
-    void solveDefined() {
+    void solveDefined(std::optional<unsigned> knownInputs) {
         defined_.resize(blocks_.size());
         unsigned inputs = isVector() ? 3 : 0;
         for (uint32_t block : lanes_.wave.order) {
@@ -130,7 +130,7 @@ private:
             for (uint32_t next : blocks_[block].successors) defined_[next] |= defined_[block] | effects_[block].written;
         }
         RegisterSet filled;
-        filled.add(0, inputs);
+        filled.add(0, knownInputs.value_or(inputs));
         for (RegisterSet& defined : defined_) defined |= filled;
         Worklist work(lanes_.wave, Direction::Forward);
         for (uint32_t block; (block = work.take()) != kNoBlock;) {
@@ -194,10 +194,11 @@ std::vector<uint16_t> LiveFile::liveAt(uint32_t instruction) const {
     return live;
 }
 
-LiveRegisters findLiveRegisters(const Program& program) {
+LiveRegisters findLiveRegisters(const Program& program, bool isCompute) {
     const LaneFlow lanes = findLaneFlow(program);
-    return {FileAnalysis(program, lanes, OperandKind::Vector).run(),
-            FileAnalysis(program, lanes, OperandKind::Scalar).run()};
+    const unsigned ids = program.isVliw() ? 8 : 3;  // R0 and R1, or v0 to v2.
+    return {FileAnalysis(program, lanes, OperandKind::Vector).run(isCompute ? std::optional(ids) : std::nullopt),
+            FileAnalysis(program, lanes, OperandKind::Scalar).run(std::nullopt)};
 }
 
 std::vector<LiveValue> liveValuesAt(const Program& program, const LiveFile& vectors, uint32_t instruction) {

@@ -35,7 +35,8 @@ struct LiveRegisters {
     LiveFile scalar;  // s0 to s105: not VCC, EXEC or M0.
 };
 
-LiveRegisters findLiveRegisters(const Program& program);
+// A compute shader starts with only its ids in vector registers. For any other, the inputs are inferred from the code.
+LiveRegisters findLiveRegisters(const Program& program, bool isCompute = false);
 
 // Registers that are live at one instruction and got their values together.
 struct LiveValue {

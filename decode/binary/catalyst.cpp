@@ -88,7 +88,7 @@ void readProgramInfo(std::string_view note, Kernel& kernel) {
     constexpr uint32_t kSgprs = 0x80001042;
     constexpr uint32_t kScratchWords = 0x80001045;
     constexpr uint32_t kConstantBuffer = 2;
-    constexpr uint32_t kConstantBufferTable = 0x18;
+    constexpr uint32_t kConstantBufferTable = 0x14;
     std::map<uint32_t, uint32_t> values;
     for (size_t at = 0; at + 8 <= note.size(); at += 8) values[wordAt(note, at)] = wordAt(note, at + 4);
     kernel.allocation->vgprs = values[kVgprs];

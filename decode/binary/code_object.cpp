@@ -21,6 +21,7 @@ using Registers = std::map<uint32_t, uint32_t>;
 constexpr uint8_t kHsaKernelSymbol = 10;
 constexpr size_t kKernelCodeHeaderBytes = 256;
 constexpr uint32_t kMetadataNote = 32;
+constexpr uint32_t kLdsAllocation = 0x288e8;  // SQ_LDS_ALLOC
 constexpr uint32_t kFirstGcnMachine = 0x20;
 
 // EF_AMDGPU_MACH, from 0.
@@ -100,17 +101,19 @@ private:
             if (address == 4 || address == 8) kernel.spills = kernel.spills.value_or(Spills{});
             if (address == 4) kernel.spills->sgprs = value;
             if (address == 8) kernel.spills->vgprs = value;
-            // SPI_SHADER_PGM_RSRC1_* and COMPUTE_PGM_RSRC1; SQ_PGM_RESOURCES_* and SQ_LDS_ALLOC.
+            // SPI_SHADER_PGM_RSRC1_* and COMPUTE_PGM_RSRC1; SQ_PGM_RESOURCES_*.
             if ((address & ~0x700u) == 0xb028 || address == 0xb848) kernel.allocation = allocationOf(value, 64);
-            if (isVliw() && address > 0x28840 && address < 0x288e8) kernel.allocation = {.vgprs = bits(value, 0, 8)};
-            if (isVliw() && address == 0x288e8 && kernel.allocation) kernel.allocation->ldsBytes = value * 4;
+            if (isVliw() && address > 0x28840 && address < kLdsAllocation)
+                kernel.allocation = {.vgprs = bits(value, 0, 8)};
+            if (isVliw() && address == kLdsAllocation && kernel.allocation) kernel.allocation->ldsBytes = value * 4;
         }
     }
 
     void addKernel(const ElfFile::Symbol& symbol, const Registers& configuration) {
         Kernel kernel{std::string(symbol.name)};
         applyConfiguration(configuration, kernel);
-        if (isVliw()) kernel.arguments.access = Access::ConstantBuffer;
+        // Of R600's configurations, only a kernel's allocates LDS.
+        if (configuration.contains(kLdsAllocation)) kernel.arguments.access = Access::ConstantBuffer;
         size_t start = 0;
         if (const std::string_view header = symbol.bytes; symbol.type == kHsaKernelSymbol) {
             start = std::min(kKernelCodeHeaderBytes, header.size());

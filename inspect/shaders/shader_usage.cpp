@@ -39,7 +39,11 @@ ShaderUsage usageOf(const Shader& shader) {
         for (const ShaderStage& stage : shader.stages) usage.stages.push_back(usageOfStage(shader, stage, false));
         return usage;
     }
-    ShaderUsage usage{findControlFlow(program), findLiveRegisters(program)};
+    const bool isCompute = shader.hardwareStage == "CS" ||
+                           shader.arguments.access != KernelArguments::Access::Unknown ||
+                           (!shader.stages.empty() && shader.stages[0].name == "compute");
+    const bool isGraphics = !isCompute && !(shader.hardwareStage.empty() && shader.stages.empty());
+    ShaderUsage usage{findControlFlow(program), findLiveRegisters(program, isCompute)};
     usage.vectorsAtPeak = liveValuesAt(program, usage.live.vector, usage.live.vector.peakInstruction);
     const uint32_t vcc = program.isVliw() ? 0 : 2;
     usage.allocation =
@@ -56,8 +60,6 @@ ShaderUsage usageOf(const Shader& shader) {
     usage.pointers = findPointerOrigins(program, shader.arguments);
     for (const ShaderStage& stage : shader.stages)
         usage.stages.push_back(usageOfStage(shader, stage, usage.allocation.scratchBytesPerWave > 0));
-    const bool isGraphics = shader.stages.empty() ? !shader.hardwareStage.empty() && shader.hardwareStage != "CS"
-                                                  : shader.stages[0].name != "compute";
     usage.advice =
         findAdvice({shader.chip, program, usage.flow, usage.live, usage.cost, usage.allocation, usage.occupancy,
                     shader.arguments, usage.pointers, shader.spills, shader.launchItems, isGraphics});
