@@ -1,7 +1,9 @@
 // `decode packets`, `decode descriptor` and `decode constants`: words from a dump, with no capture.
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <iomanip>
 #include <memory>
 
 #include "app/cli/command.h"
@@ -12,6 +14,7 @@
 #include "decode/text.h"
 #include "inspect/hardware/dump_views.h"
 #include "inspect/input_file.h"
+#include "inspect/resources/radeon_run.h"
 
 namespace gpuscope::cli {
 namespace {
@@ -25,6 +28,7 @@ struct Arguments {
     std::string ring = "graphics";
     bool registers = false;
     std::optional<uint32_t> draw;
+    std::optional<uint64_t> submission;
     std::optional<std::string> kind;
     std::optional<std::string> layout;
     std::optional<std::string> layoutFile;
@@ -50,15 +54,8 @@ int decodeWithPlugin(const Arguments& arguments, const std::vector<const Gpuscop
     return kDone;
 }
 
-int decodePackets(const Arguments& arguments) {
-    if (arguments.stream) return decodeWithPlugin(arguments, reportedPlugins().commandStreams, *arguments.stream);
-    const decode::Ring ring = arguments.ring == "graphics"  ? decode::Ring::Graphics
-                              : arguments.ring == "compute" ? decode::Ring::Compute
-                                                            : decode::Ring::Dma;
-    const decode::Chip* chip = arguments.gpu ? &decode::chipNamed(*arguments.gpu) : nullptr;
-    const auto [dump, event] =
-        inspect::readPackets(inspect::readInputFile(arguments.input), arguments.dumpForm(), chip, ring);
-    Json head = reportDump(dump);
+int printDecoded(const Arguments& arguments, const inspect::HardwareEvent& event, Json head,
+                 std::optional<uint32_t> readPointer) {
     if (arguments.registers || arguments.draw) {
         const inspect::EventDraw& draw = event.draw(arguments.draw);
         if (arguments.json) {
@@ -71,15 +68,46 @@ int decodePackets(const Arguments& arguments) {
             printRegisters(event, draw, false);
         }
     } else if (arguments.json) {
-        if (dump.readPointer) head["read_pointer"] = 4 * *dump.readPointer;
+        if (readPointer) head["read_pointer"] = 4 * *readPointer;
         printPacketsJson(event, std::move(head));
     } else {
-        printPackets(event, dump.readPointer);
+        printPackets(event, readPointer);
     }
-    const auto isFaulty = [](const inspect::EventPacket& entry) {
-        return entry.packet.fault != decode::PacketFault::None;
-    };
-    return std::ranges::any_of(event.submissions[0].packets, isFaulty) ? kFoundSomething : kDone;
+    return event.hasFault() ? kFoundSomething : kDone;
+}
+
+bool isDatabase(const std::string& path) {
+    std::error_code ignored;
+    std::string start;
+    // Only a regular file can be read twice.
+    if (std::filesystem::is_regular_file(path, ignored)) std::ifstream(path) >> std::setw(6) >> start;
+    return start == "SQLite";
+}
+
+// For runs whose submissions belong to no event, which `show` cannot reach.
+int decodeRun(const Arguments& arguments) {
+    inspect::Session session(arguments.input);
+    inspect::RadeonRun run(session, arguments.gpu);
+    std::span<const inspect::Submission> submissions = run.data().submissions();
+    if (arguments.submission >= submissions.size()) {
+        throw std::runtime_error(fmt::format("there is no submission {}; run {} has {}", *arguments.submission,
+                                             run.run().name, submissions.size()));
+    }
+    if (arguments.submission) submissions = submissions.subspan(*arguments.submission, 1);
+    return printDecoded(arguments, run.hardware(submissions), {{"form", "capture"}}, std::nullopt);
+}
+
+int decodePackets(const Arguments& arguments) {
+    if (arguments.stream) return decodeWithPlugin(arguments, reportedPlugins().commandStreams, *arguments.stream);
+    if (isDatabase(arguments.input)) return decodeRun(arguments);
+    if (arguments.submission) throw std::runtime_error("--submission is for a capture, and this input is a dump");
+    const decode::Ring ring = arguments.ring == "graphics"  ? decode::Ring::Graphics
+                              : arguments.ring == "compute" ? decode::Ring::Compute
+                                                            : decode::Ring::Dma;
+    const decode::Chip* chip = arguments.gpu ? &decode::chipNamed(*arguments.gpu) : nullptr;
+    const auto [dump, event] =
+        inspect::readPackets(inspect::readInputFile(arguments.input), arguments.dumpForm(), chip, ring);
+    return printDecoded(arguments, event, reportDump(dump), dump.readPointer);
 }
 
 int decodeDescriptors(const Arguments& arguments) {
@@ -144,13 +172,15 @@ Command declareReader(const Command& decode, const std::string& name, const std:
 
 void declareDecodeWords(const Command& decode) {
     const auto arguments = std::make_shared<Arguments>();
-    const Command packets = declareReader(decode, "packets", "A command buffer, or a ring dump of the kernel or umr",
-                                          arguments, decodePackets);
+    const Command packets =
+        declareReader(decode, "packets", "A command buffer, a ring dump of the kernel or umr, or a whole run",
+                      arguments, decodePackets);
     packets.option("--gpu", arguments->gpu, "The chip; by default, the one that the packets fit best")
         .valueName("CHIP");
     packets.option("--ring", arguments->ring, "The ring that it is for").oneOf({"graphics", "compute", "dma"});
     packets.flag("--registers", arguments->registers, "Print the register state at the last draw or dispatch instead");
     packets.option("--draw", arguments->draw, "Print the register state at this one").valueName("N");
+    packets.option("--submission", arguments->submission, "Of a capture: only this one").valueName("N");
     packets.option("--stream", arguments->stream, "Decode with this plugin, for another vendor's commands")
         .valueName("NAME");
     packets.option("--hint", arguments->hint, "Text for that plugin");

@@ -79,8 +79,8 @@ void printBody(const EventSubmission& submission, const EventPacket& entry, std:
     }
 }
 
-std::string_view ownerOf(const EventDraw& draw) {
-    return !draw.memory ? "" : draw.byApplication ? ", the application's" : ", the driver's own";
+std::string_view ownerOf(const HardwareEvent& event, const EventDraw& draw) {
+    return !event.isOfEvent ? "" : draw.byApplication ? ", the application's" : ", the driver's own";
 }
 
 void printSubmission(const HardwareEvent& event, const EventSubmission& submission,
@@ -107,7 +107,8 @@ void printSubmission(const HardwareEvent& event, const EventSubmission& submissi
         if (index > first) line += fmt::format(", {} times", index - first + 1);
         if (entry.draw) {
             const EventDraw& draw = event.draws[*entry.draw];
-            line += fmt::format("  <- hardware draw {}{}: {}", *entry.draw, ownerOf(draw), draw.hardware.summary());
+            line +=
+                fmt::format("  <- hardware draw {}{}: {}", *entry.draw, ownerOf(event, draw), draw.hardware.summary());
         }
         if (readPointer && *readPointer - packet.offset / 4 < packet.words.size() + index - first)
             line += "  <- read pointer";
@@ -151,7 +152,7 @@ Json drawJson(const HardwareEvent& event, const EventDraw& draw) {
               {"submission", draw.packet.submission},
               {"packet", draw.packet.packet},
               {"shaders", Json::array()}};
-    if (draw.memory) json["by_application"] = draw.byApplication;
+    if (event.isOfEvent) json["by_application"] = draw.byApplication;
     for (const decode::ShaderLaunch& launch : hardware.shaders) json["shaders"].push_back(launchJson(launch));
     return json;
 }
@@ -198,12 +199,14 @@ void printPackets(const HardwareEvent& event, std::optional<uint32_t> readPointe
         }
         printSubmission(event, submission, readPointer);
     }
+    if (event.drawsLeftOut)
+        fmt::print("note: the last {} draws are not numbered, and their state is not kept\n", event.drawsLeftOut);
 }
 
 void printDrawHeading(const HardwareEvent& event, const EventDraw& draw) {
     const std::string others = event.draws.size() > 1 ? fmt::format(" of 0 to {}", event.draws.size() - 1) : "";
-    fmt::print("{}, hardware draw {}{}{}: {}\n", event.chip.name, &draw - event.draws.data(), others, ownerOf(draw),
-               draw.hardware.summary());
+    fmt::print("{}, hardware draw {}{}{}: {}\n", event.chip.name, &draw - event.draws.data(), others,
+               ownerOf(event, draw), draw.hardware.summary());
 }
 
 void printRegisters(const HardwareEvent& event, const EventDraw& draw, bool changedOnly) {

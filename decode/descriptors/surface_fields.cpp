@@ -47,7 +47,8 @@ void completeSurface(Descriptor& descriptor, Generation generation, Surface surf
     std::string& text = descriptor.summary;
     text = fmt::format("{} {}x{}", shape, surface.width, surface.height);
     if (surface.depth > 1) text += fmt::format("x{}", surface.depth);
-    text += format ? " " + format->name : fmt::format(" of format {}", descriptor.dataFormat);
+    text +=
+        " " + (format ? format->name : valueName(descriptor, descriptor.field("FORMAT") ? "FORMAT" : "DATA_FORMAT"));
     if (surface.levels > 1) text += fmt::format(", {} levels", surface.levels);
     if (surface.samples > 1) text += fmt::format(", {} samples", surface.samples);
     text += ", " + tilingName(descriptor, generation, surface);

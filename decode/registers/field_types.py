@@ -48,6 +48,7 @@ FIELD_TYPES = [
     (r"SX_BLEND_OPT_EPSILON\.MRT\d_EPSILON", "BlendEpsilon"),
     (r".*\.PUNCHOUT_MODE", "Punchout"),
     (r".*\.OREO_MODE", "OreoMode"),
+    (r"DB_.*\.FAULT_BEHAVIOR", "DbPRTFaultBehavior"),
     # Tiling.
     (r".*\.ARRAY_MODE", "ArrayMode"),
     (r".*\.PIPE_CONFIG", "PipeConfig"),
@@ -74,6 +75,8 @@ FIELD_TYPES = [
     (r"VGT_TF_PARAM\.PARTITIONING", "VGT_TESS_PARTITION"),
     (r"VGT_TF_PARAM\.TOPOLOGY", "VGT_TESS_TOPOLOGY"),
     (r"VGT_TF_PARAM\.DISTRIBUTION_MODE", "VGT_DIST_MODE"),
+    (r"VGT_TF_PARAM\.DETECT_(ONE|ZERO)", r"VGT_DETECT_\1"),
+    (r".*\.OFFCHIP_GRANULARITY", "OffchipGranularity"),
     # Rasteriser and shader exports.
     (r"PA_SU_SC_MODE_CNTL\.POLY_MODE", "PolygonMode"),
     (r"PA_SU_SC_MODE_CNTL\.POLYMODE_\w+", "PolygonPrimitive"),
@@ -88,7 +91,8 @@ FIELD_TYPES = [
     (r".*\.FLOAT_MODE", "FloatMode"),
     (r".*\.BIN_MAPPING_MODE", "BinMapMode"),
     (r".*\.UNCERTAINTY_REGION_MODE", "ScUncertaintyRegionMode"),
-    (r"PA_CL_VRS_CNTL\.\w+_COMBINER_MODE", "VRSCombinerModeSC"),
+    (r"PA_.._VRS_\w*CNTL\.\w+_COMBINER_MODE", "VRSCombinerModeSC"),
+    (r"PA_SC_VRS_OVERRIDE_CNTL\.VRS_RATE", "VRSrate"),
     # Descriptors.
     (r"SQ_IMG.*\.BC_SWIZZLE", "BorderSwizzle"),
     (r"SQ_.*\.DST_SEL_.", "SQ_SEL_XYZW01"),

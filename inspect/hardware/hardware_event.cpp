@@ -141,7 +141,9 @@ HardwareRun::HardwareRun(const RunData& data) : state_(std::make_unique<State>(S
 HardwareRun::~HardwareRun() = default;
 
 HardwareEvent HardwareRun::event(storage::EventId event, std::optional<LaunchKind> asked) {
-    return submissions(state_->data.submissionsOf(event), asked);
+    HardwareEvent decoded = submissions(state_->data.submissionsOf(event), asked);
+    decoded.isOfEvent = true;
+    return decoded;
 }
 
 HardwareEvent HardwareRun::submissions(std::span<const Submission> submissions, std::optional<LaunchKind> asked) {
@@ -189,6 +191,13 @@ std::vector<ShownRegister> EventDraw::registers() const {
     return shown;
 }
 
+bool HardwareEvent::hasFault() const {
+    const auto isFaulty = [](const EventPacket& entry) { return entry.packet.fault != decode::PacketFault::None; };
+    return std::ranges::any_of(submissions, [&](const EventSubmission& each) {
+        return !each.relocationFaults.empty() || std::ranges::any_of(each.packets, isFaulty);
+    });
+}
+
 std::optional<uint32_t> HardwareEvent::mainDraw() const {
     if (draws.empty()) return std::nullopt;
     const auto found = std::ranges::find_if(draws, &EventDraw::byApplication);
@@ -197,10 +206,10 @@ std::optional<uint32_t> HardwareEvent::mainDraw() const {
 
 const EventDraw& HardwareEvent::draw(std::optional<uint32_t> index) const {
     if (draws.empty()) {
-        throw std::runtime_error(fmt::format("this event makes no hardware draw or dispatch on {}", chip.name));
+        throw std::runtime_error(fmt::format("these packets make no draw or dispatch on {}", chip.name));
     }
     if (index >= draws.size()) {
-        throw std::runtime_error(fmt::format("there is no hardware draw {}; on {} this event has 0 to {}", *index,
+        throw std::runtime_error(fmt::format("there is no hardware draw {}; on {} these packets make 0 to {}", *index,
                                              chip.name, draws.size() - 1));
     }
     return draws[index ? *index : *mainDraw()];

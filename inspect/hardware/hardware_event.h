@@ -39,7 +39,7 @@ struct ShownRegister {
 struct EventDraw {
     decode::HardwareDraw hardware;
     decode::PacketId packet;
-    // False for the driver's own work: blits, clears, decompression, uploads.
+    // False for the driver's own work: blits, clears, decompression, uploads; and where no event says whose it is.
     bool byApplication = false;
     std::shared_ptr<const SubmissionMemory> memory;  // Null for a dump.
     // The state at the ring's previous draw or dispatch, which may be an earlier event's.
@@ -58,7 +58,9 @@ struct HardwareEvent {
     std::vector<EventSubmission> submissions;
     std::vector<EventDraw> draws;
     size_t drawsLeftOut = 0;
+    bool isOfEvent = false;  // Else nothing is known of whose each draw is.
 
+    bool hasFault() const;
     // The one to show when the user names none: the application's first, or else the driver's last.
     std::optional<uint32_t> mainDraw() const;
     // Throws when there is no such draw; with no index, when there is none at all.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "decode/text.h"
 
@@ -68,6 +69,65 @@ void place(PlacedVariables& placed, KnownWords words, Member member, const Varia
     if (variable.stages != 0 || variable.location < 0) placed.missing.push_back(variable.name);
 }
 
+using Matrix = std::array<float, 16>;
+
+std::optional<Matrix> matrixSetting(const replay::EventState& api, std::string_view name) {
+    const auto setting = std::ranges::find(api.settings, name, &replay::Setting::name);
+    if (setting == api.settings.end()) return std::nullopt;
+    Matrix matrix{};
+    const std::vector<std::string_view> parts = text::split(setting->value, ',');
+    if (parts.size() != matrix.size()) return std::nullopt;
+    for (size_t index = 0; index < matrix.size(); ++index)
+        std::from_chars(parts[index].begin(), parts[index].end(), matrix[index]);
+    return matrix;
+}
+
+bool holdsMatrix(KnownWords words, const Member& member, const Matrix& matrix) {
+    for (uint32_t index = 0; index < matrix.size(); ++index) {
+        const auto word = words[member.offsetOf(0, index / 4, index % 4) / 4];
+        if (!word || !(std::abs(std::bit_cast<float>(*word) - matrix[index]) <= 1e-4F * (1 + std::abs(matrix[index]))))
+            return false;
+    }
+    return true;
+}
+
+// The API gives no value or place for built-in uniforms, but the three main matrices follow from its state. Mesa keeps
+// them after the program's own, by rows or by columns.
+void placeMatrices(PlacedVariables& placed, const replay::EventState& api, replay::Stage stage, KnownWords words,
+                   uint32_t next) {
+    const auto view = matrixSetting(api, "GL_MODELVIEW_MATRIX"),
+               projection = matrixSetting(api, "GL_PROJECTION_MATRIX");
+    if (!view || !projection) return;
+    Matrix product{};
+    for (size_t index = 0; index < 64; ++index) {
+        const size_t column = index / 16, row = index / 4 % 4, term = index % 4;
+        product[4 * column + row] += (*projection)[4 * term + row] * (*view)[4 * column + term];
+    }
+    const bool isFixedFunction =
+        stage == replay::Stage::Vertex && std::ranges::count(api.shaders, stage, &replay::ShaderSource::stage) == 0;
+    std::vector<uint32_t> taken;
+    for (const auto& [name, matrix] :
+         {std::pair{"gl_ModelViewProjectionMatrix", product}, std::pair{"gl_ModelViewMatrix", *view},
+          std::pair{"gl_ProjectionMatrix", *projection}}) {
+        const auto declared = std::ranges::find(api.variables, name, &Variable::name);
+        if (!isFixedFunction && (declared == api.variables.end() || !isUsedBy(declared->stages, stage))) continue;
+        Member member{.name = name, .type = "mat4", .rows = 4, .columns = 4, .matrixStride = 16, .isImplicit = true};
+        // Each offset by columns, and then by rows.
+        for (uint32_t step = alignUp(next, 16) / 8; 16 * (step / 2) + 64 <= 4 * words.size(); ++step) {
+            member.offset = 16 * (step / 2);
+            member.rowMajor = step % 2;
+            const auto overlaps = [&](uint32_t other) {
+                return member.offset < other + 64 && other < member.offset + 64;
+            };
+            if (std::ranges::any_of(taken, overlaps) || !holdsMatrix(words, member, matrix)) continue;
+            taken.push_back(member.offset);
+            placed.members.push_back(member);
+            placed.variables.push_back(nullptr);
+            break;
+        }
+    }
+}
+
 void addImplicit(PlacedVariables& placed, std::string name, uint32_t offset, uint32_t rows) {
     placed.members.push_back({.name = std::move(name),
                               .type = rows == 1 ? "uint" : "uint3",
@@ -78,9 +138,9 @@ void addImplicit(PlacedVariables& placed, std::string name, uint32_t offset, uin
     placed.variables.push_back(nullptr);
 }
 
-std::string_view withoutIndex(std::string_view name) { return name.substr(0, name.find('[')); }
-
 }  // namespace
+
+std::string_view withoutIndex(std::string_view name) { return name.substr(0, name.find('[')); }
 
 bool isUsedBy(replay::StageMask stages, replay::Stage stage) { return stages == 0 || stages >> uint32_t(stage) & 1; }
 
@@ -134,6 +194,7 @@ PlacedVariables placeDefaultBlock(const replay::EventState& api, replay::Stage s
         const uint32_t size = member.arrayStride * member.count;
         place(placed, words, std::move(member), *variable, alignment, size, next);
     }
+    placeMatrices(placed, api, stage, words, next);
     return placed;
 }
 

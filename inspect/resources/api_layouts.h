@@ -44,6 +44,9 @@ private:
     std::map<std::string_view, size_t> places_;
 };
 
+// "block" for "block[2]".
+std::string_view withoutIndex(std::string_view name);
+
 bool isUsedBy(replay::StageMask stages, replay::Stage stage);
 
 }  // namespace gpuscope::inspect

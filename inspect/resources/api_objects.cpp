@@ -24,25 +24,29 @@ uint64_t boundBytes(const Binding& binding) {
     return binding.size ? binding.size : binding.resource.bytes - std::min(binding.offset, binding.resource.bytes);
 }
 
-bool hasSizeOfLevel(const decode::Surface& surface, const replay::Resource& resource, uint32_t level) {
-    const auto fits = [&](uint32_t found, uint32_t padded, uint32_t whole) {
-        const uint32_t wanted = std::max(whole >> std::min(level, 31U), 1U);
-        return padded ? found >= wanted : found == wanted;
+// Whether level `shown` of the surface is as large as that level of the resource.
+bool hasSizeOfLevel(const decode::Surface& surface, uint32_t shown, const replay::Resource& resource, uint32_t level) {
+    const auto fits = [&](uint32_t found, uint32_t whole) {
+        const uint32_t has = std::max(found >> shown, 1U), wanted = std::max(whole >> level, 1U);
+        return surface.paddedHeight ? has >= wanted : has == wanted;
     };
     // A 1D array has its layers where others have their height.
     const bool oneRow = surface.height == 1 && decode::text::contains(resource.shape, "1D");
-    return fits(surface.width, surface.paddedHeight, resource.width) &&
-           (oneRow || fits(surface.height, surface.paddedHeight, resource.height));
+    return fits(surface.width, resource.width) && (oneRow || fits(surface.height, resource.height));
 }
 
-bool hasShape(const decode::Surface& surface, const Binding& binding, bool anyLevel) {
+// Loosely, any level will do, and so will a texture view that starts at the descriptor's base level.
+bool hasShape(const Descriptor& image, const Binding& binding, bool loosely) {
     const replay::Resource& resource = binding.resource;
-    if (!resource.isImage) return false;
-    if (!anyLevel && (surface.samples > 1) != (resource.samples > 1)) return false;
-    if (!anyLevel && surface.type == decode::SurfaceType::Cube && !decode::text::contains(resource.shape, "CUBE"))
-        return false;
+    if (!resource.isImage || !image.surface) return false;
+    const decode::Surface& surface = *image.surface;
+    const bool sameKind = (surface.samples > 1) == (resource.samples > 1) &&
+                          (surface.type != decode::SurfaceType::Cube || decode::text::contains(resource.shape, "CUBE"));
+    if (!loosely && !sameKind) return false;
     for (uint32_t level = 0; level < 16; ++level) {
-        if ((anyLevel || level == 0 || level == binding.level) && hasSizeOfLevel(surface, resource, level)) return true;
+        if (!loosely && level != 0 && level != binding.level) continue;
+        if (hasSizeOfLevel(surface, 0, resource, level)) return true;
+        if (loosely && hasSizeOfLevel(surface, image.baseLevel, resource, level)) return true;
     }
     return false;
 }
@@ -56,10 +60,10 @@ public:
     void run() {
         std::vector<Group> groups = makeGroups();
         for (Group& group : groups) {
-            for (const bool anyLevel : {false, true}) {
+            for (const bool loosely : {false, true}) {
                 if (!group.candidates.empty()) break;
                 for (size_t index = 0; index < bindings_.size(); ++index) {
-                    if (fits(group, bindings_[index], anyLevel)) group.candidates.push_back(index);
+                    if (fits(group, bindings_[index], loosely)) group.candidates.push_back(index);
                 }
             }
         }
@@ -67,6 +71,7 @@ public:
         pairInOrder(groups);
         for (const Group& group : groups) record(group);
         tieSamplers();
+        tieFmasks();
     }
 
 private:
@@ -121,10 +126,20 @@ private:
         });
     }
 
-    bool holdsBlock(const Descriptor& buffer, const Binding& binding) const {
+    bool readsScalars(const BoundDescriptor& bound) const {
+        return std::ranges::any_of(stage_.reads, [&](const StageRead& read) {
+            return read.isScalar && read.descriptor && &stage_.descriptors[*read.descriptor] == &bound;
+        });
+    }
+
+    bool holdsBlock(const BoundDescriptor& bound, const Binding& binding) const {
+        const Descriptor& buffer = bound.descriptor;
         const auto words = stage_.wordsAt(buffer.address, buffer.bytes);
         const PlacedVariables placed = stage_.placeUniforms(binding, words);
-        if (!binding.resource.id.empty()) return placed.missing.empty();
+        if (!binding.resource.id.empty()) return placed.missing.empty() && !(stage_.isVliw() && bound.position == 0);
+        // r600 has it in slot 0. radeonsi has its shaders build the descriptor, unless they use other buffers too.
+        if (stage_.isVliw()) return bound.position == 0;
+        if (placed.members.empty() && placed.missing.empty()) return bound.position == 0 && readsScalars(bound);
         // The driver writes this block itself, so its words are known; those of a ring between stages are not.
         const bool known = !placed.members.empty() && words[placed.members[0].offset / 4];
         return known && placed.members.size() >= placed.missing.size();
@@ -147,7 +162,7 @@ private:
                    buffer.bytes + buffer.stride >= bytes;
         case Role::UniformBlock:
             return !indexed && (binding.resource.id.empty() ? buffer.bytes <= 2 * kMaxConstantBytes : sameSize) &&
-                   holdsBlock(buffer, binding);
+                   holdsBlock(bound, binding);
         case Role::StorageBlock:
         case Role::AtomicCounters:
         case Role::TransformFeedback:
@@ -158,7 +173,7 @@ private:
         }
     }
 
-    bool fits(const Group& group, const Binding& binding, bool anyLevel) const {
+    bool fits(const Group& group, const Binding& binding, bool loosely) const {
         const bool written = std::ranges::any_of(group.members, &BoundDescriptor::written);
         const Role role = binding.role;
         if (written
@@ -168,12 +183,14 @@ private:
         }
         const Descriptor& first = group.members[0]->descriptor;
         if (first.kind == DescriptorKind::Buffer) {
-            return !anyLevel &&
+            const auto isBank = [&](const BoundDescriptor* bound) { return stage_.isVliw() && readsScalars(*bound); };
+            if (role != Role::UniformBlock && std::ranges::any_of(group.members, isBank)) return false;
+            return !loosely &&
                    std::ranges::any_of(group.members, [&](auto* bound) { return fitsBuffer(*bound, binding); });
         }
         const bool isForImages = role == Role::Sampled || role == Role::Image || role == Role::Argument ||
                                  role == Role::Source || role == Role::Destination;
-        return isForImages && first.surface && hasShape(*first.surface, binding, anyLevel);
+        return isForImages && hasShape(first, binding, loosely);
     }
 
     // What only one descriptor can be, no other is.
@@ -232,6 +249,21 @@ private:
         }
     }
 
+    // A shader looks up a sample in the FMASK, and then fetches it from the image.
+    void tieFmasks() const {
+        const auto isMultisampled = [](const BoundDescriptor& bound) {
+            return bound.descriptor.surface && bound.descriptor.surface->samples > 1;
+        };
+        const bool isOnlyOne = std::ranges::count_if(stage_.descriptors, isMultisampled) == 1;
+        for (auto fmask = stage_.descriptors.begin(); fmask != stage_.descriptors.end(); ++fmask) {
+            if (fmask->descriptor.surface || !decode::text::contains(fmask->descriptor.summary, "FMASK")) continue;
+            const auto image = std::find_if(fmask, stage_.descriptors.end(), isMultisampled);
+            if (image == stage_.descriptors.end()) continue;
+            fmask->objects = image->objects;
+            fmask->match = isOnlyOne ? image->match : std::max(image->match, Match::ByOrder);
+        }
+    }
+
     StageResources& stage_;
     const replay::EventState& api_;
     std::vector<Binding> bindings_;
@@ -250,11 +282,17 @@ void tieFixedDescriptor(BoundDescriptor& bound, const EventDraw& draw, const rep
     for (const Binding& binding : api.bindings) {
         const bool sameSlot = binding.role == role && (role != Role::ColorTarget || binding.slot == descriptor.slot);
         // The driver's own draws have targets of their own choosing.
-        const bool sameShape = descriptor.surface && hasShape(*descriptor.surface, binding, false);
+        const bool sameShape = hasShape(descriptor, binding, false);
         if (draw.byApplication ? sameSlot : (sameSlot || binding.role == Role::Destination) && sameShape) {
             bound.objects.push_back(binding);
         }
     }
+    // A format with both depth and stencil is bound whole, even where the program attaches only one of the two.
+    const Role other = role == Role::DepthTarget ? Role::StencilTarget : Role::DepthTarget;
+    const auto whole = std::ranges::find(api.bindings, other, &Binding::role);
+    const bool isHalf = role == Role::DepthTarget || role == Role::StencilTarget;
+    if (bound.objects.empty() && draw.byApplication && isHalf && whole != api.bindings.end())
+        bound.objects.push_back(*whole);
     if (!bound.objects.empty()) bound.match = bound.objects.size() == 1 ? Match::Certain : Match::Ambiguous;
 }
 

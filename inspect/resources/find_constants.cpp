@@ -72,6 +72,14 @@ KernelHeader readKernelHeader(const StageResources& stage) {
     return header;
 }
 
+// The elements of an array of blocks have one layout, whichever of them it is.
+bool isOneBlock(std::span<const replay::Binding> objects) {
+    return !objects.empty() && std::ranges::all_of(objects, [&](const replay::Binding& each) {
+        return each.role == replay::Role::UniformBlock && withoutIndex(each.name) == withoutIndex(objects[0].name) &&
+               (objects.size() == 1 || !each.resource.id.empty());
+    });
+}
+
 class ConstantFinder {
 public:
     explicit ConstantFinder(StageResources& stage) : stage_(stage) {
@@ -186,12 +194,13 @@ private:
         const uint64_t used = std::max(placed.end(), extentOf(buffer.address));
         ConstantBuffer& added = add(isDefault ? block.name : "uniform block " + block.name, buffer.address,
                                     stage_.isVliw() ? std::min(buffer.bytes, used) : buffer.bytes, placed.members);
-        added.resource = block.resource.id;
+        if (bound.objects.size() > 1) added.name = fmt::format("uniform block {}[?]", withoutIndex(block.name));
+        if (bound.objects.size() == 1) added.resource = block.resource.id;
         if (!isDefault) return;
         reportMissing(placed, block.name);
         for (decode::ConstantWord& word : added.words) {
-            if (word.offset < placed.end() || word.use != WordUse::Read) continue;
-            word.name = "GL state or a constant that the driver adds";
+            if (!word.name.empty() || word.use != WordUse::Read) continue;
+            word.name = "GL state, or the driver's own";
             word.isImplicit = true;
         }
     }
@@ -207,7 +216,7 @@ private:
 
     void addBehind(const StageRead& read) {
         const BoundDescriptor* bound = read.descriptor ? &stage_.descriptors[*read.descriptor] : nullptr;
-        if (bound && bound->objects.size() == 1 && bound->objects[0].role == replay::Role::UniformBlock) {
+        if (bound && isOneBlock(bound->objects)) {
             addBlock(*bound);
         } else if (read.isScalar && bound && !bound->written && bound->descriptor.bytes > 0) {
             const bool rounded = stage_.isVliw() && read.offset;

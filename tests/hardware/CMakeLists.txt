@@ -1,2 +1,2 @@
 gpuscope_tests(hardware_tests USES inspect_resources nlohmann_json::nlohmann_json GTest::gmock
-               NEEDS gpuscope gpuscope-vgpu gpuscope-capture-drm)
+               NEEDS examples gpuscope gpuscope-vgpu gpuscope-capture-drm)

@@ -118,26 +118,36 @@ decode::DecodedWord withFieldsOfGfx10(decode::DecodedWord word, const decode::Ch
     return word;
 }
 
-class AgainstMesa : public testing::TestWithParam<const char*> {};
-
-TEST_P(AgainstMesa, PacketsRegistersAndDescriptorsAreEqual) {
-    const TempFolder home;
-    std::vector<std::string> command = shaderRunner(sourcePath("tests/hardware/scene.shader_test"));
+std::vector<std::string> underDdebug(const std::string& script, const TempFolder& home) {
+    std::vector<std::string> command = shaderRunner(script);
     command.insert(command.begin(), {"env", "GALLIUM_DDEBUG=always", "HOME=" + home.path()});
-    const Recording recording(GetParam(), command);
-    const decode::Chip& chip = recording.data->chip();
+    return command;
+}
 
+// One program's streams, as we recorded them and as Mesa printed them.
+struct BothDecoders {
+    BothDecoders(const char* chipName, const std::string& script) : recording(chipName, underDdebug(script, home)) {}
+
+    void compareRegisters();
+
+    const TempFolder home;
+    const Recording recording;
+    const decode::Chip& chip = recording.data->chip();
+    const inspect::HardwareEvent all = inspect::HardwareRun(*recording.data).submissions(recording.data->submissions());
     MesaDump mesa;
+    Tally tally;
+};
+
+void BothDecoders::compareRegisters() {
+    std::filesystem::create_directory(home.path("ddebug_dumps"));
     for (const auto& file : std::filesystem::directory_iterator(home.path("ddebug_dumps"))) {
         const std::string printed = readFile(file);
         if (!text::contains(printed, "IB begin")) continue;
         parse(withoutColours(printed), mesa);
         std::ranges::copy(decode::readDump(printed).words, std::back_inserter(mesa.words));
     }
-    ASSERT_GT(mesa.registerWrites.size(), 300U);
 
     // The same words, decoded by both.
-    Tally tally;
     std::vector<std::string> names;
     size_t next = 0;
     const inspect::HardwareEvent printed = inspect::decodeDump(chip, decode::Ring::Graphics, mesa.words);
@@ -155,7 +165,6 @@ TEST_P(AgainstMesa, PacketsRegistersAndDescriptorsAreEqual) {
     EXPECT_EQ(names, mesa.packetNames);
 
     // What the driver submitted has every write that it printed.
-    const inspect::HardwareEvent all = inspect::HardwareRun(*recording.data).submissions(recording.data->submissions());
     std::set<std::pair<std::string, uint32_t>> submitted;
     for (const inspect::EventSubmission& submission : all.submissions) {
         for (const inspect::EventPacket& entry : submission.packets) {
@@ -165,6 +174,17 @@ TEST_P(AgainstMesa, PacketsRegistersAndDescriptorsAreEqual) {
     for (const PrintedWord& write : mesa.registerWrites) {
         EXPECT_TRUE(write.name.starts_with("0x") || submitted.contains({write.name, *write.value})) << write.name;
     }
+}
+
+class AgainstMesa : public testing::TestWithParam<const char*> {};
+
+TEST_P(AgainstMesa, PacketsRegistersAndDescriptorsAreEqual) {
+    BothDecoders both(GetParam(), sourcePath("tests/hardware/scene.shader_test"));
+    both.compareRegisters();
+    const MesaDump& mesa = both.mesa;
+    const inspect::HardwareEvent& all = both.all;
+    Tally& tally = both.tally;
+    ASSERT_GT(mesa.registerWrites.size(), 300U);
 
     // Each image and sampler that the last draw's code leads to is one that Mesa says it bound.
     std::map<decode::DescriptorKind, size_t> matched;
@@ -172,7 +192,7 @@ TEST_P(AgainstMesa, PacketsRegistersAndDescriptorsAreEqual) {
         return draw.hardware.primitive == "DI_PT_TRISTRIP";
     });
     ASSERT_NE(last, all.draws.rend());
-    for (const inspect::BoundDescriptor& bound : inspect::findResources(chip, *last, nullptr).descriptors) {
+    for (const inspect::BoundDescriptor& bound : inspect::findResources(both.chip, *last, nullptr).descriptors) {
         if (bound.stage != decode::HardwareStage::Ps) continue;
         ASSERT_EQ(bound.resolution, decode::Resolution::Known);
         const std::vector<decode::DecodedWord>& words = bound.descriptor.words;
@@ -192,11 +212,38 @@ TEST_P(AgainstMesa, PacketsRegistersAndDescriptorsAreEqual) {
     EXPECT_EQ(matched[decode::DescriptorKind::Sampler], 3U);
     EXPECT_EQ(matched[decode::DescriptorKind::Buffer], 2U);
 
-    std::string differences;
-    for (const std::string& difference : tally.differences) differences += difference + "\n";
-    EXPECT_EQ(differences, "");
+    EXPECT_THAT(tally.differences, testing::IsEmpty());
     EXPECT_GT(tally.names, 50U);
-    RecordProperty("fields", int(tally.numbers + tally.names));
+}
+
+TEST_P(AgainstMesa, RegistersOfTessellationAndGeometryAreEqual) {
+    BothDecoders both(GetParam(), sourcePath("tests/hardware/stages.shader_test"));
+    both.compareRegisters();
+    EXPECT_THAT(both.tally.differences, testing::IsEmpty());
+    EXPECT_GT(both.tally.numbers, 500U);
+}
+
+// Minutes long: run it with --gtest_also_run_disabled_tests. It takes the first script of each of piglit's folders.
+TEST_P(AgainstMesa, DISABLED_RegistersOfPiglitAreEqual) {
+    std::map<std::filesystem::path, std::filesystem::path> scripts;
+    for (const auto& file : std::filesystem::recursive_directory_iterator(kPiglit + "/tests/spec")) {
+        const std::filesystem::path& path = file.path();
+        if (path.extension() != ".shader_test" || !text::contains(path.string(), "/execution")) continue;
+        auto& first = scripts.try_emplace(path.parent_path(), path).first->second;
+        first = std::min(first, path);
+    }
+    size_t programs = 0, writes = 0, fields = 0;
+    for (const auto& [folder, script] : scripts) {
+        SCOPED_TRACE(script.string());
+        BothDecoders both(GetParam(), script);
+        both.compareRegisters();
+        EXPECT_THAT(both.tally.differences, testing::IsEmpty());
+        programs += both.mesa.registerWrites.empty() ? 0 : 1;
+        writes += both.mesa.registerWrites.size();
+        fields += both.tally.numbers + both.tally.names;
+    }
+    EXPECT_GT(programs, 50U);
+    std::printf("%s: %zu programs, %zu register writes, %zu fields\n", GetParam(), programs, writes, fields);
 }
 
 INSTANTIATE_TEST_SUITE_P(Radeonsi, AgainstMesa,
