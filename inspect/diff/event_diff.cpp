@@ -3,53 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <dtl/dtl.hpp>
 #include <filesystem>
 
 #include "decode/text.h"
+#include "inspect/alignment.h"
 #include "inspect/diff/event_facts.h"
 #include "inspect/session/call_text.h"
 
 namespace gpuscope::inspect {
 namespace {
 
-// Alignment is quadratic in the differences. Past this many items between the common ends, they are paired in order.
-constexpr size_t kMostAligned = 20000;
 constexpr uint64_t kMostCalls = 1'000'000;
-
-using Pairing = std::pair<std::optional<size_t>, std::optional<size_t>>;
-
-std::vector<Pairing> align(const std::vector<std::string>& before, const std::vector<std::string>& after) {
-    const size_t head = size_t(std::ranges::mismatch(before, after).in1 - before.begin());
-    const size_t tail = size_t(
-        std::mismatch(before.rbegin(), before.rend() - ptrdiff_t(head), after.rbegin(), after.rend() - ptrdiff_t(head))
-            .first -
-        before.rbegin());
-    std::vector<Pairing> pairs;
-    size_t left = 0, right = 0;
-    const auto add = [&](bool hasLeft, bool hasRight) {
-        pairs.emplace_back(hasLeft ? std::optional(left++) : std::nullopt,
-                           hasRight ? std::optional(right++) : std::nullopt);
-    };
-    while (left < head) add(true, true);
-    if (before.size() + after.size() - 2 * (head + tail) <= kMostAligned) {
-        const auto middle = [&](const std::vector<std::string>& all) {
-            std::vector<size_t> hashes;
-            for (size_t index = head; index + tail < all.size(); ++index)
-                hashes.push_back(std::hash<std::string>{}(all[index]));
-            return hashes;
-        };
-        dtl::Diff<size_t> diff(middle(before), middle(after));
-        diff.compose();
-        for (const auto& edit : diff.getSes().getSequence()) {
-            add(edit.second.type != dtl::SES_ADD, edit.second.type != dtl::SES_DELETE);
-        }
-    }
-    while (left + tail < before.size() || right + tail < after.size())
-        add(left + tail < before.size(), right + tail < after.size());
-    while (left < before.size()) add(true, true);
-    return pairs;
-}
 
 // Those after the event before, up to the event's own; with no event, those after the last.
 std::vector<std::string> callsUpTo(Session& session, CallPrinter& printer, const Event* event) {
@@ -87,7 +51,7 @@ public:
         const auto before = callsUpTo(sides_[0].session, printers_[0], first);
         const auto after = callsUpTo(sides_[1].session, printers_[1], second);
         std::vector<Difference> differences;
-        for (const auto& [left, right] : align(before, after)) {
+        for (const auto& [left, right] : alignLines(before, after)) {
             if (left && right && before[*left] == after[*right]) continue;
             differences.push_back({DiffSection::Calls});
             if (left) differences.back().before = before[*left];
@@ -149,7 +113,7 @@ void compareCaptures(ComparedRun before, ComparedRun after, size_t mostEvents, C
         return names;
     };
     Comparer comparer(before, after);
-    for (const auto& [left, right] : align(functions(first), functions(second))) {
+    for (const auto& [left, right] : alignLines(functions(first), functions(second))) {
         if (found.events.size() >= mostEvents) {
             found.stoppedEarly = true;
             return;

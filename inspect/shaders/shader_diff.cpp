@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <dtl/dtl.hpp>
-#include <unordered_map>
 
 #include "decode/text.h"
 
@@ -14,12 +12,15 @@ namespace {
 
 using namespace decode;
 
-struct KeyedLine {
-    uint32_t index;
-    std::string key;
-};
+struct Lines {
+    std::vector<uint32_t> indexes;
+    std::vector<std::string> keys;
 
-using Lines = std::vector<KeyedLine>;
+    void add(uint32_t index, std::string key) {
+        indexes.push_back(index);
+        keys.push_back(std::move(key));
+    }
+};
 
 // `text` without the digits that follow any of the prefixes.
 std::string withoutNumbers(std::string text, text::Words prefixes) {
@@ -55,7 +56,7 @@ std::string keyOf(const Instruction& instruction) {
 Lines linesOf(const Program& program) {
     Lines lines;
     for (const Instruction& instruction : program.instructions)
-        lines.push_back({uint32_t(lines.size()), keyOf(instruction)});
+        lines.add(uint32_t(lines.keys.size()), keyOf(instruction));
     return lines;
 }
 
@@ -81,36 +82,21 @@ Lines linesOf(const NirShader& shader) {
         // From 23.2 a phi names its blocks b1, b2, and names are padded to one width.
         if (line.opcode == "phi") key = withoutNumbers(key, {"b"});
         std::erase_if(key, [](char c) { return c == ' ' || c == '\t'; });
-        lines.push_back({index, std::move(key)});
+        lines.add(index, std::move(key));
     }
     return lines;
 }
 
 std::vector<AlignedLine> align(const Lines& before, const Lines& after) {
-    if (std::max(before.size(), after.size()) > kMaxDiffLines)
-        throw std::runtime_error(fmt::format("a shader of more than {} lines is too long to align", kMaxDiffLines));
-    std::unordered_map<std::string_view, int> numbers;
-    const auto numbered = [&](const Lines& lines) {
-        std::vector<int> sequence;
-        for (const KeyedLine& line : lines)
-            sequence.push_back(numbers.emplace(line.key, int(numbers.size())).first->second);
-        return sequence;
-    };
-    const std::vector<int> first = numbered(before);
-    dtl::Diff<int> diff(first, numbered(after));
-    diff.compose();
-    std::vector<AlignedLine> aligned;
-    size_t a = 0;
-    size_t b = 0;
-    for (const auto& [element, info] : diff.getSes().getSequence()) {
-        AlignedLine& line = aligned.emplace_back();
-        if (info.type != dtl::SES_ADD) line.before = before[a++].index;
-        if (info.type != dtl::SES_DELETE) line.after = after[b++].index;
+    std::vector<AlignedLine> aligned = alignLines(before.keys, after.keys);
+    for (AlignedLine& line : aligned) {
+        if (line.before) line.before = before.indexes[*line.before];
+        if (line.after) line.after = after.indexes[*line.after];
     }
     return aligned;
 }
 
-bool differ(const Lines& a, const Lines& b) { return !std::ranges::equal(a, b, {}, &KeyedLine::key, &KeyedLine::key); }
+bool differ(const Lines& a, const Lines& b) { return a.keys != b.keys; }
 
 ShaderChange changeOf(const Shader* before, const Shader* after) {
     ShaderChange change{before, after};

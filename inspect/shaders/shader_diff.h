@@ -1,20 +1,10 @@
 // Compares shaders line by line, whatever numbers their registers, labels and SSA values were given.
 #pragma once
 
+#include "inspect/alignment.h"
 #include "inspect/shaders/shader_usage.h"
 
 namespace gpuscope::inspect {
-
-// Lines on each side. Alignment is quadratic in the number of differences.
-constexpr size_t kMaxDiffLines = 50000;
-
-// With both, a line that is the same; with one, a line that the other side lacks.
-struct AlignedLine {
-    std::optional<uint32_t> before;
-    std::optional<uint32_t> after;
-
-    bool isSame() const { return before && after; }
-};
 
 // Indexes of instructions.
 std::vector<AlignedLine> alignIsa(const decode::Program& before, const decode::Program& after);

@@ -158,8 +158,10 @@ std::vector<uint32_t> randomWords(size_t count, unsigned seed) {
     std::mt19937 random(seed);
     std::vector<uint32_t> words(count);
     // Sparse words reach more opcodes, as reserved bits are then clear.
-    for (uint32_t& word : words)
-        word = uint32_t(random() % 2 ? random() : (random() & random()) | (random() & 0xfc000000));
+    for (uint32_t& word : words) {
+        word = uint32_t(random());
+        if (random() % 2) word &= uint32_t(random()) | 0xfc000000;
+    }
     return words;
 }
 

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "decode/nir/driver_log.h"
 #include "decode/nir/indexing.h"
 #include "decode/text.h"
@@ -125,6 +127,35 @@ TEST(Nir, AlignsWhateverItsNumbering) {
     std::vector<bool> same;
     for (const inspect::AlignedLine& line : inspect::alignNir(before, after)) same.push_back(line.isSame());
     EXPECT_THAT(same, ElementsAre(true, false, false));
+}
+
+// Against the textbook table of common subsequences, and past the number of edits that one stretch takes.
+TEST(Alignment, KeepsALongestCommonSubsequence) {
+    std::mt19937 random(3);
+    for (int round = 0; round < 300; ++round) {
+        std::vector<std::string> sides[2];
+        const bool isLong = round == 0;
+        for (auto& side : sides)
+            for (size_t i = isLong ? 6000 : random() % 20; i > 0; --i) side.push_back(std::to_string(random() % 4));
+        size_t next[2] = {}, same = 0;
+        for (const inspect::AlignedLine& line : inspect::alignLines(sides[0], sides[1])) {
+            ASSERT_TRUE((!line.before || *line.before == next[0]++) && (!line.after || *line.after == next[1]++));
+            ASSERT_TRUE(!line.isSame() || sides[0][*line.before] == sides[1][*line.after]);
+            same += line.isSame();
+        }
+        ASSERT_EQ(std::pair(next[0], next[1]), std::pair(sides[0].size(), sides[1].size()));
+        if (isLong) {
+            EXPECT_GT(same, 3800);
+            continue;
+        }
+        size_t table[21][21] = {};
+        for (size_t i = 0; i < next[0]; ++i) {
+            for (size_t k = 0; k < next[1]; ++k)
+                table[i + 1][k + 1] =
+                    std::max({table[i][k] + (sides[0][i] == sides[1][k]), table[i][k + 1], table[i + 1][k]});
+        }
+        ASSERT_EQ(same, table[next[0]][next[1]]);
+    }
 }
 
 std::string printedNir(std::string_view name, std::string_view operation) {
