@@ -11,7 +11,6 @@
 #include "app/cli/plugins.h"
 #include "decode/constants/typed_layout.h"
 #include "decode/dumps/dump.h"
-#include "decode/text.h"
 #include "inspect/hardware/dump_views.h"
 #include "inspect/input_file.h"
 #include "inspect/resources/radeon_run.h"
@@ -136,8 +135,7 @@ int decodeDescriptors(const Arguments& arguments) {
 
 int decodeConstants(const Arguments& arguments) {
     if (arguments.layout && arguments.layoutFile) throw std::runtime_error("give --layout or --layout-file, not both");
-    // Any declaration has a blank in it, and no plugin's name has.
-    if (arguments.layout && !decode::text::containsAny(*arguments.layout, {" ", "\t", "\n", "*"})) {
+    if (arguments.layout && namesPlugin(*arguments.layout)) {
         return decodeWithPlugin(arguments, reportedPlugins().constantLayouts, *arguments.layout);
     }
     const auto layout = arguments.layoutFile ? inspect::readInputFile(*arguments.layoutFile) : arguments.layout;

@@ -27,6 +27,9 @@ Json registersJson(const inspect::HardwareEvent& event, const inspect::EventDraw
 void printWords(std::span<const decode::DecodedWord> words, std::string_view indent);
 Json descriptorJson(const decode::Descriptor& descriptor);
 
+// Of --layout: any declaration has a blank in it, and no plugin's name has.
+inline bool namesPlugin(std::string_view layout) { return layout.find_first_of(" \t\n*") == layout.npos; }
+
 void printConstantWords(std::span<const decode::ConstantWord> words, std::string_view indent);
 Json constantWordJson(const decode::ConstantWord& word);
 

@@ -66,7 +66,7 @@ void declareShow(const Command& root) {
     command.option("--draw", arguments->draw, "Which hardware draw; by default the application's first").valueName("N");
     command.flag("--changed", arguments->changedOnly, "registers: only those changed since the draw before");
     command.option("--buffer", arguments->buffer, "constants: only this buffer").valueName("N");
-    command.option("--layout", arguments->layout, "constants: name the words by these declarations");
+    command.option("--layout", arguments->layout, "constants: name the words by these declarations, or this plugin");
     command.flag("--describe", arguments->describesOpcodes, "isa: say what each opcode does");
     command.flag("--json", arguments->json, "Print JSON");
     arguments->texture.declare(command);

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "app/cli/hardware_output.h"
+#include "app/cli/plugins.h"
 #include "app/cli/show.h"
 #include "decode/constants/typed_layout.h"
 #include "inspect/resources/radeon_run.h"
@@ -119,12 +120,24 @@ void showDescriptors(const ShowRequest& request) {
 }
 
 void showConstants(const ShowRequest& request) {
-    const auto layout = request.layout ? decode::parseLayout(*request.layout) : std::vector<decode::Member>{};
+    const bool byPlugin = request.layout && namesPlugin(*request.layout);
+    if (byPlugin && !request.buffer) throw std::runtime_error("a plugin's layout is for one buffer; add --buffer N");
+    const auto layout =
+        request.layout && !byPlugin ? decode::parseLayout(*request.layout) : std::vector<decode::Member>{};
     ShownDraw shown(request);
     DrawResources resources = shown.run.resources(request.event, shown.draw);
     if (request.buffer >= resources.constants.size()) {
         throw std::runtime_error(fmt::format("there is no constant buffer {}; this draw has {}", *request.buffer,
                                              resources.constants.size()));
+    }
+    if (byPlugin) {
+        std::vector<uint32_t> known;
+        for (const decode::ConstantWord& word : resources.constants[*request.buffer].words) {
+            if (!word.value) break;
+            known.push_back(*word.value);
+        }
+        printPluginFields(reportedPlugins().constantLayouts, *request.layout, known, "", request.json);
+        return;
     }
     Json json = shown.head();
     json.update({{"problems", resources.problems}, {"buffers", Json::array()}});
