@@ -41,7 +41,10 @@ Dump readText(std::string_view bytes, Ring ring) {
     const std::string plain = plainText(bytes);
     std::vector<std::string_view> lines;
     for (std::string_view rest = plain; !rest.empty();) {
-        if (lines.size() > 4 * kMaxDumpWords) throw std::runtime_error("the dump has too many lines");
+        if (lines.size() > 2 * kMaxDumpWords) {
+            throw std::runtime_error(
+                fmt::format("the dump has more than {} lines, which is the limit", 2 * kMaxDumpWords));
+        }
         lines.push_back(text::trim(text::takeUntil(rest, '\n')));
     }
     auto dump = readToolDump(lines, ring);
@@ -97,9 +100,13 @@ std::string plainText(std::string_view bytes) {
 void skipToFirstPacket(Dump& dump, Generation generation, Ring ring) {
     if (!dump.isRing) return;
     const std::span<const uint32_t> words = dump.words;
-    const size_t limit = dump.readPointer.value_or(words.size() - 1);
+    constexpr size_t kLongestPacket = 16385, kWordsToJudgeBy = 2048;
+    const size_t limit = std::min<size_t>(dump.readPointer.value_or(words.size() - 1), kLongestPacket);
+    const auto from = [&](size_t start) {
+        return words.subspan(start, std::min(words.size() - start, kWordsToJudgeBy));
+    };
     size_t start = 0;
-    while (start <= limit && !startsWithPackets(generation, ring, words.subspan(start))) ++start;
+    while (start <= limit && !startsWithPackets(generation, ring, from(start))) ++start;
     if (start == 0 || start > limit) return;
     dump.words.erase(dump.words.begin(), dump.words.begin() + ptrdiff_t(start));
     if (dump.readPointer) *dump.readPointer -= uint32_t(start);

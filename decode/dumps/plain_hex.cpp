@@ -24,12 +24,19 @@ struct Line {
     bool repeats = false;  // "*": the line above, again up to the next offset.
 };
 
+// Enough for the longest dump, a byte at a time and with offsets.
+void checkTokenCount(size_t count) {
+    if (count <= 5 * kMaxDumpWords) return;
+    throw std::runtime_error(fmt::format("the dump has more than {} words, which is the limit", kMaxDumpWords));
+}
+
 std::vector<std::string_view> tokensOf(std::string_view data) {
     constexpr std::string_view kSeparators = " \t,;{}[]()\"'";
     std::vector<std::string_view> tokens;
     for (size_t start = data.find_first_not_of(kSeparators); start != data.npos;) {
         const size_t end = std::min(data.find_first_of(kSeparators, start), data.size());
         tokens.push_back(data.substr(start, end - start));
+        checkTokenCount(tokens.size());
         start = data.find_first_not_of(kSeparators, end);
     }
     return tokens;
@@ -103,9 +110,11 @@ std::optional<std::string_view> damagedToken(const Line& line) {
 std::vector<Line> dataLines(std::span<const std::string_view> texts, Dump& dump) {
     std::vector<Line> lines;
     std::map<std::string, size_t> tokensByLabel;
+    size_t tokens = 0;
     for (size_t index = 0; index < texts.size(); ++index) {
         Line line = splitLine(texts[index]);
         line.number = index + 1;
+        checkTokenCount(tokens += line.tokens.size());
         if (isData(line)) tokensByLabel[line.label] += line.tokens.size();
         if (!line.tokens.empty()) lines.push_back(std::move(line));
     }

@@ -38,15 +38,22 @@ void RegisterState::setRun(RegisterRun run, PacketId id) {
     }
 }
 
-void RegisterState::forget(uint32_t offset) {
-    if (at(offset)) writablePage(offset / 4).known &= ~(uint64_t{1} << offset / 4 % kPageWords);
+void RegisterState::forget(uint32_t offset, uint32_t count) {
+    const uint32_t end = std::min(offset / 4 + count, kRegisterSpaceBytes / 4);
+    for (uint32_t word = offset / 4; word < end;) {
+        const uint32_t inPage = std::min(end - word, kPageWords - word % kPageWords);
+        const uint64_t bits = (~uint64_t{0} >> (kPageWords - inPage)) << word % kPageWords;
+        if (pageNumbers_[word / kPageWords] != 0) writablePage(word).known &= ~bits;
+        word += inPage;
+    }
 }
 
 void RegisterState::load(uint32_t offset, uint32_t count, GpuAddress from, PacketId id, const GpuMemory* memory) {
+    forget(offset, count);
+    if (!memory) return;
     std::vector<uint32_t> values(count);
-    const size_t known = memory ? memory->read(from, std::as_writable_bytes(std::span(values))) / 4 : 0;
-    setRun({offset, std::span(values).first(known)}, id);
-    for (size_t index = known; index < count; ++index) forget(offset + 4 * uint32_t(index));
+    values.resize(memory->read(from, std::as_writable_bytes(std::span(values))) / 4);
+    setRun({offset, values}, id);
 }
 
 void RegisterState::apply(const Packet& packet, PacketId id, const GpuMemory* memory) {
@@ -70,7 +77,7 @@ void RegisterState::apply(const Packet& packet, PacketId id, const GpuMemory* me
     if (!packet.format->name.ends_with("INDIRECT") && !packet.format->name.ends_with("INDIRECT_MULTI")) return;
     // The command processor fills these user SGPRs from the draw's arguments, as it runs.
     for (const std::string_view place : {"BASE_VTX_LOC", "START_INST_LOC", "DRAW_INDEX_LOC"}) {
-        if (const uint32_t word = packet.field(place).value_or(0)) forget(kFirstShRegister + 4 * word);
+        if (const uint32_t word = packet.field(place).value_or(0)) forget(kFirstShRegister + 4 * word, 1);
     }
 }
 

@@ -60,7 +60,7 @@ private:
 
     Page& writablePage(uint32_t word);
     void setRun(RegisterRun run, PacketId id);
-    void forget(uint32_t offset);
+    void forget(uint32_t offset, uint32_t count);
     void load(uint32_t offset, uint32_t count, GpuAddress from, PacketId id, const GpuMemory* memory);
     void applyLoad(const Packet& packet, PacketId id, const GpuMemory* memory);
     void applyCopy(const Packet& packet, PacketId id, const GpuMemory* memory);

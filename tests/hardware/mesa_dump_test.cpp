@@ -97,7 +97,7 @@ void compare(const decode::DecodedWord& ours, const PrintedWord& mesas, Tally& t
         const auto field = std::ranges::find(ours.fields, name, &decode::DecodedField::name);
         const auto number = numberIn(printed);
         // Mesa prints these second readings of bits that it has printed already.
-        if (text::isAnyOf(name, {"DATA_FORMAT_STENCIL", "NUM_FORMAT_FMASK"})) continue;
+        if (text::isAnyOf(name, {"DATA_FORMAT_STENCIL", "NUM_FORMAT_FMASK", "WAVES_PER_SH_GFX6"})) continue;
         if (ours.name == "SQ_IMG_SAMP_WORD2" && name.starts_with("BORDER_COLOR")) continue;
         if (name.empty() ? number == ours.value : field != ours.fields.end() && number == field->value) {
             ++tally.numbers;
@@ -164,7 +164,8 @@ void BothDecoders::compareRegisters() {
     EXPECT_EQ(next, mesa.registerWrites.size());
     EXPECT_EQ(names, mesa.packetNames);
 
-    // What the driver submitted has every write that it printed.
+    // What the driver submitted has every write that it printed. With nothing to draw, it prints a start that it drops.
+    if (all.draws.empty()) return;
     std::set<std::pair<std::string, uint32_t>> submitted;
     for (const inspect::EventSubmission& submission : all.submissions) {
         for (const inspect::EventPacket& entry : submission.packets) {
@@ -238,7 +239,7 @@ TEST_P(AgainstMesa, DISABLED_RegistersOfPiglitAreEqual) {
         BothDecoders both(GetParam(), script);
         both.compareRegisters();
         EXPECT_THAT(both.tally.differences, testing::IsEmpty());
-        programs += both.mesa.registerWrites.empty() ? 0 : 1;
+        programs += both.all.draws.empty() ? 0 : 1;
         writes += both.mesa.registerWrites.size();
         fields += both.tally.numbers + both.tally.names;
     }
