@@ -17,6 +17,16 @@ inline GLint glInteger(GLenum name) {
     return value;
 }
 
+// The shader goes with the program, or when it is detached.
+inline GLuint glAddShader(GLuint program, GLenum type, const char* source) {
+    const GLuint shader = DRIVER(glCreateShader)(type);
+    DRIVER(glShaderSource)(shader, 1, &source, nullptr);
+    DRIVER(glCompileShader)(shader);
+    DRIVER(glAttachShader)(program, shader);
+    DRIVER(glDeleteShader)(shader);
+    return shader;
+}
+
 inline std::string glText(GLenum name) {
     const GLubyte* text = DRIVER(glGetString)(name);
     return text ? reinterpret_cast<const char*>(text) : "";

@@ -10,6 +10,7 @@ void declareCheck(const Command& root);
 void declareChips(const Command& root);
 void declareDoctor(const Command& root);
 void declareCapture(const Command& root);
+void declareCut(const Command& root);
 void declareInfo(const Command& root);
 void declareListings(const Command& root);
 void declareReplay(const Command& root);
@@ -29,6 +30,7 @@ static void declareCommands(const Command& root) {
     declareListings(root);
     declareShow(root);
     declareResources(root);
+    declareCut(root);
     declareCheck(root);
     declareDiff(root);
     declareSql(root);

@@ -42,6 +42,7 @@ constinit struct {
     Ring ring;
     uint64_t written = 0;
     uint64_t roomUntil = 0;
+    std::atomic<uint64_t> calls{0};
     uint32_t threads = 0;
     char name[96] = {};
 } channel;
@@ -100,6 +101,8 @@ void write(MessageKind kind, std::initializer_list<Bytes> parts) {
     std::memcpy(out, &header, sizeof header);
     out += sizeof header;
     for (const Bytes part : parts) out = std::copy(part.begin(), part.end(), out);
+    if (kind == MessageKind::Call || kind == MessageKind::CallEnter)
+        channel.calls.store(channel.calls.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
     channel.written += space;
     channel.ring.header().written.store(channel.written, std::memory_order_release);
 }
@@ -152,6 +155,8 @@ void setInDriver(bool inside) {
     ThreadSlot& slot = channel.ring.header().threads[(threadNumberPlusOne - 1) % kThreadSlots];
     slot.inDriver.store(inside ? threadNumberPlusOne : 0, std::memory_order_relaxed);
 }
+
+uint64_t sentCalls() { return channel.calls.load(std::memory_order_relaxed); }
 
 uint64_t recordedFileBytes() { return channelOpen() ? channel.ring.header().fileBytes.load() : 0; }
 

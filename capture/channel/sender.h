@@ -23,6 +23,7 @@ constexpr size_t pieceCount(size_t bytes) { return (bytes + kPieceBytes - 1) / k
 void setInDriver(bool inside);
 
 uint64_t recordedFileBytes();
+uint64_t sentCalls();
 
 template <class T>
 Bytes bytesOf(const T& value) {

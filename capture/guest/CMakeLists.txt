@@ -7,3 +7,4 @@ gpuscope_target(gpuscope-capture MODULE IN_PROGRAM FOLDERS . gl cl SOURCES ${ent
 # The dlsym hook needs its tail calls in every build type. The program may bring an older libstdc++ of its own.
 target_compile_options(gpuscope-capture PRIVATE -O2)
 target_link_options(gpuscope-capture PRIVATE -static-libstdc++ LINKER:-Bsymbolic,--exclude-libs,ALL,-z,defs,-z,nodelete)
+add_subdirectory(overlay)

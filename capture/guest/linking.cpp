@@ -33,12 +33,12 @@ Pointer fromLibc(std::atomic<Pointer>& cache, const char* name) {
 }
 
 auto realDlsym() {
-    static constinit std::atomic<void* (*)(void*, const char*)> cache;
+    static constinit std::atomic<void* (*)(void*, const char*) noexcept> cache;
     return fromLibc(cache, "dlsym");
 }
 
 auto realDlopen() {
-    static constinit std::atomic<void* (*)(const char*, int)> cache;
+    static constinit std::atomic<void* (*)(const char*, int) noexcept> cache;
     return fromLibc(cache, "dlopen");
 }
 
@@ -87,13 +87,14 @@ void* adopt(const api::Function& function, void* address) {
 }
 
 // These end in tail calls, because libc takes the scope of RTLD_NEXT and the search path from the return address.
-void* guestDlsym(void* handle, const char* name) {
+// Everything on the way is noexcept for that reason.
+void* guestDlsym(void* handle, const char* name) noexcept {
     rebindDeepBoundLibraries(handle);
     if (const api::Function* function = hookedFunction(name)) return lookUpApiSymbol(handle, *function);
     return realDlsym()(handle, name);
 }
 
-void* guestDlopen(const char* path, int flags) {
+void* guestDlopen(const char* path, int flags) noexcept {
     if (flags & RTLD_DEEPBIND && !thisThread.insideCall) noteDeepBinding();
     return realDlopen()(path, flags);
 }

@@ -33,13 +33,14 @@ const char* resourceKind(const api::Function& function, const api::Parameter& cr
 
 }  // namespace
 
-CallIndex::CallIndex(storage::CaptureFile& file)
+CallIndex::CallIndex(storage::CaptureFile& file, uint64_t firstFrame)
     : file_(file),
       insertEvent_(file.database().prepare(eventInsertion(1))),
       insertEvents_(file.database().prepare(eventInsertion(kEventBatch))),
       insertResource_(file.database().prepare("INSERT INTO resources (process, kind, name, call) VALUES (?, ?, ?, ?)")),
       insertNote_(file.database().prepare("INSERT INTO call_notes VALUES (?, ?, ?)")),
-      interests_(api::kFunctionCount, Interest::NotSeenYet) {}
+      interests_(api::kFunctionCount, Interest::NotSeenYet),
+      frame_(firstFrame) {}
 
 void CallIndex::note(uint64_t call, std::string_view kind, std::string_view text) { insertNote_.run(call, kind, text); }
 
@@ -110,6 +111,7 @@ bool CallIndex::describe(uint64_t call, uint32_t process, const api::Arguments& 
         return true;
     case Fn::gpuscopeRenderer:
     case Fn::gpuscopeDevice: {
+        if (!arguments.named("used", true)) return true;
         const int last = arguments.function->arity - 1;
         database.prepare("UPDATE runs SET device = ?, driver = ? WHERE id = 0 AND coalesce(device, '') = ''")
             .run(textOf(record, last - 1), textOf(record, last));

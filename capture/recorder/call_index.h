@@ -12,7 +12,7 @@ namespace gpuscope::capture {
 
 class CallIndex {
 public:
-    explicit CallIndex(storage::CaptureFile& file);
+    CallIndex(storage::CaptureFile& file, uint64_t firstFrame);
 
     // The record's function id is the one that the file will hold, and its pieces are the file's blobs.
     void add(uint64_t call, uint32_t process, const api::Function& function, api::Record record) {
@@ -48,7 +48,7 @@ private:
     std::vector<Interest> interests_;
     std::vector<Event> events_;
     uint64_t eventCount_ = 0;
-    uint64_t frame_ = 0;
+    uint64_t frame_;
     std::map<std::pair<uint32_t, uint32_t>, std::vector<int64_t>> groups_;      // By process and context.
     std::map<std::tuple<uint32_t, api::Meaning, uint64_t>, int64_t> labelled_;  // The newest row of each GL name.
 };

@@ -5,9 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "capture/recorder/call_index.h"
+#include "capture/recorder/call_writer.h"
 #include "capture/recorder/sink.h"
-#include "storage/call_chunks.h"
 
 namespace gpuscope::capture {
 
@@ -18,7 +17,7 @@ public:
 
     void receive(const Sender& sender, const Message& message) override;
     void ended(const Sender& sender) override;
-    void flush() override;
+    void flush() override { writer_.flush(); }
 
 private:
     // A call whose results are awaited. There may be several, when a callback makes calls of its own.
@@ -36,15 +35,10 @@ private:
     Thread& threadOf(const Sender& sender, uint32_t number);
     void enter(Thread& thread, const Sender& sender, const Message& message);
     void leave(Thread& thread, const Sender& sender, const Message& message);
-    uint64_t append(const Thread& thread, const Sender& sender, Bytes record, std::span<const storage::BlobId> pieces);
-    void setResult(uint64_t call, uint64_t result);
-    void seal();
 
     storage::CaptureFile& file_;
-    storage::CallChunks chunks_;
-    CallIndex index_;
+    CallWriter writer_;
     std::optional<uint64_t> lastFrame_;
-    storage::CallChunk chunk_;
     std::unordered_map<uint64_t, Thread> threads_;  // By process and number.
     uint32_t threadCount_ = 0;
     std::pair<uint64_t, Thread*> recentThread_{UINT64_MAX, nullptr};

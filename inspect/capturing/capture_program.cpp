@@ -13,6 +13,7 @@
 #include "capture/recorder/call_sink.h"
 #include "capture/recorder/driver_sink.h"
 #include "capture/recorder/recorder.h"
+#include "inspect/capturing/cut_frames.h"
 #include "inspect/install_paths.h"
 #include "inspect/runs/chip_environment.h"
 #include "inspect/runs/run_data.h"
@@ -72,6 +73,19 @@ capture::Launch launchUnderGuest(const CaptureOptions& options) {
     return launch;
 }
 
+// Whatever goes wrong, the whole capture is still there. A Radeon's own run is kept whole: its packets need the earlier
+// ones.
+void trim(storage::CaptureFile& file, FrameRange frames) {
+    if (file.runs().at(0).chip) return;
+    const std::string trimmed = fmt::format("{}.{}", file.path(), getpid());
+    try {
+        cutFrames(file, trimmed, frames);
+    } catch (const std::runtime_error& error) {
+        throw std::runtime_error(fmt::format("{}; {} holds every frame", error.what(), file.path()));
+    }
+    std::filesystem::rename(trimmed, file.path());
+}
+
 }  // namespace
 
 FrameRange FrameRange::parse(const std::string& text) {
@@ -102,6 +116,7 @@ capture::ExitStatus captureProgram(const CaptureOptions& options) {
         file->setMeta("ending", status.describe());
         nameChipOfRun(*file, storage::RunId::Host);
         file->markComplete(storage::RunId::Host);
+        if (options.frames && options.frames->first > 0) trim(*file, *options.frames);
         return status;
     } catch (...) {
         if (!started && !file->database().value<int>("SELECT 1 FROM processes")) std::filesystem::remove(options.path);

@@ -74,6 +74,8 @@ struct Variable {
     bool rowMajor = false;
     std::vector<uint8_t> value;  // Tightly packed, column by column. Empty for pointers, images and samplers of OpenCL.
     std::string target;          // Of those: a resource's id, "16 bytes of local memory", a sampler's modes.
+    uint64_t localBytes = 0;
+    std::array<uint32_t, 3> sampler{};  // The arguments of clCreateSampler.
 };
 
 struct ShaderSource {
@@ -84,7 +86,7 @@ struct ShaderSource {
 
 struct KernelLaunch {
     std::string kernel;  // Empty when the event is no OpenCL launch.
-    std::string buildOptions;
+    std::string buildOptions, device;
     uint32_t dimensions = 0;
     std::array<uint64_t, 3> globalSize{}, localSize{}, globalOffset{};  // A local size of 0 is the driver's choice.
 };
@@ -114,9 +116,15 @@ struct Contents {
     uint32_t width = 0, height = 0, depth = 0;
     uint32_t glInternalFormat = 0;
     uint32_t glFormat = 0, glType = 0;  // Both 0 for compressed blocks.
-    uint32_t clOrder = 0, clType = 0;
+    uint32_t clOrder = 0, clType = 0, clImageType = 0;
     std::vector<std::byte> bytes;
 };
+
+// The region that covers an OpenCL image. The layers of a 1D array count as its rows.
+inline std::array<size_t, 3> clImageExtent(const Contents& image) {
+    if (image.resource.shape == "CL_MEM_OBJECT_IMAGE1D_ARRAY") return {image.width, image.depth, 1};
+    return {image.width, image.height, image.depth};
+}
 
 struct ResourceUse {
     std::string resource;

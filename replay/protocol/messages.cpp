@@ -3,7 +3,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <fstream>
 #include <nlohmann/json.hpp>
+#include <span>
+
+#include "replay/protocol/standalone_launch.h"
 
 namespace gpuscope::replay {
 
@@ -11,15 +15,16 @@ namespace gpuscope::replay {
 FIELDS(Resource, id, label, isImage, bytes, shape, format, width, height, depth, levels, samples)
 FIELDS(Binding, role, name, slot, stages, resource, offset, size, level, layer, reads, writes, details, swizzle)
 FIELDS(Variable, name, type, kind, componentBytes, rows, columns, count, stages, location, block, offset, arrayStride,
-       matrixStride, rowMajor, value, target)
+       matrixStride, rowMajor, value, target, localBytes, sampler)
 FIELDS(ShaderSource, stage, language, text)
-FIELDS(KernelLaunch, kernel, buildOptions, dimensions, globalSize, localSize, globalOffset)
+FIELDS(KernelLaunch, kernel, buildOptions, device, dimensions, globalSize, localSize, globalOffset)
 FIELDS(Setting, group, name, value)
 FIELDS(EventState, shaders, bindings, variables, settings, launch)
 FIELDS(ContentsRequest, resource, level, sample)
-FIELDS(Contents, resource, width, height, depth, glInternalFormat, glFormat, glType, clOrder, clType)
+FIELDS(Contents, resource, width, height, depth, glInternalFormat, glFormat, glType, clOrder, clType, clImageType)
 FIELDS(ResourceUse, resource, event, reads, writes)
 FIELDS(Request, task, path, end, verify, window, serialise, skipsExecution, inspect, eventCall, contents)
+FIELDS(StandaloneLaunch, launch, source, arguments, memory, written)
 FIELDS(Finding, call, text)
 FIELDS(Report, device, driver, sameDriver, calls, compared, comparedData, mismatchCount, problemCount, mismatches,
        problems)
@@ -74,6 +79,27 @@ bool send(int fd, const Request& request) { return writeFrame(fd, nlohmann::json
 
 bool send(int fd, const Reply& reply) {
     return writeFrame(fd, nlohmann::json::to_cbor(reply)) && writeFrame(fd, reply.contents.bytes);
+}
+
+void saveLaunch(const std::string& path, const StandaloneLaunch& launch) {
+    nlohmann::json json = launch;
+    for (size_t i = 0; i < launch.memory.size(); ++i) {
+        const auto* bytes = reinterpret_cast<const uint8_t*>(launch.memory[i].bytes.data());
+        json["memory"][i]["bytes"] = nlohmann::json::binary({bytes, bytes + launch.memory[i].bytes.size()});
+    }
+    std::ofstream out(path, std::ios::binary);
+    nlohmann::json::to_cbor(json, out);
+    if (!out.flush()) throw std::runtime_error("cannot write " + path);
+}
+
+StandaloneLaunch loadLaunch(const std::string& path) {
+    const nlohmann::json json = nlohmann::json::from_cbor(std::ifstream(path, std::ios::binary));
+    auto launch = json.get<StandaloneLaunch>();
+    for (size_t i = 0; i < launch.memory.size(); ++i) {
+        const auto bytes = std::as_bytes(std::span(json["memory"][i]["bytes"].get_binary()));
+        launch.memory[i].bytes.assign(bytes.begin(), bytes.end());
+    }
+    return launch;
 }
 
 std::optional<Request> receiveRequest(int fd) { return receive<Request>(fd); }

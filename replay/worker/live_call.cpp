@@ -135,8 +135,8 @@ std::optional<LiveCall::Output> LiveCall::output(const RecordedCall& call, api::
     const Parameter& parameter = function->first[attachment.parameter()];
     const api::Bytes recorded = playback_.reader.data(attachment, spare_);
     std::byte* const replayed = buffers_[attachment.parameter()].data();
-    if (restoreUntouched(recorded, replayed, api::sizeOf(parameter.type)))
-        return Output{recorded, {replayed, recorded.size()}};
+    const size_t element = parameter.extent == api::Extent::Info ? recorded.size() : api::sizeOf(parameter.type);
+    if (restoreUntouched(recorded, replayed, element)) return Output{recorded, {replayed, recorded.size()}};
     if (attachment.has(api::kChanged) && !recorded.empty())
         playback_.verifier.mismatch(call.number,
                                     fmt::format("{} wrote nothing to '{}' this time", function->name, parameter.name));

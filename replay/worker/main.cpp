@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <thread>
 
+#include "replay/worker/cl/relaunch.h"
 #include "replay/worker/device_limits.h"
 #include "replay/worker/player.h"
 
@@ -28,6 +29,16 @@ Reply answer(const Request& request, Player*& player, Progress& progress) {
     return reply;
 }
 
+int relaunchFrom(const char* path) {
+    try {
+        relaunch(loadLaunch(path));
+        return 0;
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "gpuscope: {}\n", error.what());
+        return 2;
+    }
+}
+
 // A worker that hangs in a driver must not outlive gpuscope.
 void exitWithParent() {
     pollfd hangUp{kMessageFd, 0, 0};
@@ -38,8 +49,9 @@ void exitWithParent() {
 }  // namespace
 }  // namespace gpuscope::replay
 
-int main() {
+int main(int argc, char** argv) {
     using namespace gpuscope::replay;
+    if (argc == 2) return relaunchFrom(argv[1]);
     void* progress = mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED, kProgressFd, 0);
     if (progress == MAP_FAILED) {
         fmt::print(stderr, "This is gpuscope's replay worker. Use: gpuscope replay FILE\n");

@@ -98,6 +98,7 @@ void Player::playOwn(Process& process, const RecordedCall& call) {
         std::vector<std::byte> recorded(bytes.begin(), bytes.end());
         memory.relocate(recorded);
         const std::optional<ClPlayer::Download> download = process.cl.downloadTo(call.at(0));
+        if (download && download->undefined) return;
         return verifier_.compareData(
             download ? download->call : call.number, download ? "the data that was read" : "mapped memory", recorded,
             memory.read(call.at(0), region),

@@ -40,6 +40,8 @@ def piglit_cases(profile, count, seed, extra):
     tests = []
     for test in ElementTree.parse(gzip.open(PIGLIT / "tests" / f"{profile}.xml.gz")).getroot():
         options = {option.get("name"): option.get("value") for option in test.iter("option")}
+        if "filename" in options:
+            options["command"] = f"['cl-program-tester', {options['filename']}]"
         if "command" in options:
             program, *arguments = ast.literal_eval(options["command"])
             command = [str(PIGLIT / "bin" / program), *arguments, *extra]
@@ -119,7 +121,7 @@ def judge(case, gpuscope):
         return "NOT VERIFIED", "the replay took too long, or could not start"
     report = json.loads(replayed[1])
     if report["verified"]:
-        return "verified", ""
+        return "verified" if report["compared_data"] else "verified, on queries alone", ""
     findings = [
         f"call {found['call']}: {found['text']}" for found in report["first_problems"] + report["first_mismatches"]
     ]

@@ -1,8 +1,7 @@
 #include "capture/guest/cl/hooks.h"
 
-#include <array>
-
 #include "capture/guest/cl/callbacks.h"
+#include "capture/guest/cl/included_files.h"
 #include "capture/guest/cl/shared_memory.h"
 #include "capture/guest/cl/watches.h"
 #include "capture/guest/host_memory.h"
@@ -16,17 +15,16 @@ using api::clInfoList;
 using api::clInfoText;
 using api::EventKind;
 
-void recordDevices(std::span<const cl_device_id> devices) {
-    for (const cl_device_id device : devices)
-        recordOwn(Fn::gpuscopeDevice, device,
-                  clInfo<cl_platform_id>(DRIVER(clGetDeviceInfo), device, CL_DEVICE_PLATFORM),
-                  clInfoText(DRIVER(clGetDeviceInfo), device, CL_DEVICE_NAME).c_str(),
-                  clInfoText(DRIVER(clGetDeviceInfo), device, CL_DRIVER_VERSION).c_str());
+// A device is `used` when it is in a context, and not merely asked about.
+void recordDevice(cl_device_id device, bool used) {
+    recordOwn(Fn::gpuscopeDevice, device, clInfo<cl_platform_id>(DRIVER(clGetDeviceInfo), device, CL_DEVICE_PLATFORM),
+              used, clInfoText(DRIVER(clGetDeviceInfo), device, CL_DEVICE_NAME).c_str(),
+              clInfoText(DRIVER(clGetDeviceInfo), device, CL_DRIVER_VERSION).c_str());
 }
 
 void recordContext(cl_context context) {
     const auto devices = clInfoList<cl_device_id>(DRIVER(clGetContextInfo), context, CL_CONTEXT_DEVICES);
-    recordDevices(devices);
+    for (const cl_device_id device : devices) recordDevice(device, true);
     recordOwn(Fn::gpuscopeClContext, context, devices.size(), devices.data());
 }
 
@@ -68,13 +66,15 @@ ClHooks::ClHooks(Call& call, uint64_t* slots) : call_(call) {
     }
     switch (call.canonical()) {
     case Fn::clBuildProgram:
-    case Fn::clCompileProgram:
+    case Fn::clCompileProgram: recordIncludedFiles(call); [[fallthrough]];
     case Fn::clLinkProgram:
     case Fn::clSetEventCallback:
     case Fn::clSetMemObjectDestructorCallback:
     case Fn::clSetContextDestructorCallback: callback_ = wrapCallback(call, slots); break;
     case Fn::clCreateSubDevices:
-        if (call.at(0)) recordDevices(std::array{call.at<cl_device_id>(0)});
+    case Fn::clGetDeviceInfo:
+        if (static constinit std::atomic<uint64_t> last = 0; call.at(0) && last.exchange(call.at(0)) != call.at(0))
+            recordDevice(call.at<cl_device_id>(0), false);
         break;
     case Fn::clSetUserEventStatus: beforeUserEventSet(); break;
     case Fn::clSVMFree: svmFreed(call.at<const void*>(1)); break;

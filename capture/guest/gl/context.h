@@ -10,6 +10,7 @@
 namespace gpuscope::capture {
 
 struct GlSurface;
+class Overlay;
 class WindowSystem;
 
 // What the program asked for, which may be less than it got: replay on a lesser device should ask for no more.
@@ -47,6 +48,9 @@ struct GlContext {
     bool usesClientArrays = false;
     std::vector<ClientArray> arraysAtBegin;
     uint64_t fenceAfterAllWork = 0;
+
+    void* overlayContext = nullptr;
+    Overlay* overlay = nullptr;
 
     std::string shownExtensionList;
     std::vector<std::string> shownExtensions;

@@ -1,13 +1,19 @@
 #include "capture/guest/gl/presentation.h"
 
+#include <dlfcn.h>
+
 #include <atomic>
 #include <bit>
 #include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
+#include <mutex>
 
+#include "api/driver.h"
 #include "api/gl_window.h"
+#include "capture/channel/sender.h"
 #include "capture/guest/gl/window_system.h"
+#include "capture/guest/overlay/overlay.h"
 #include "capture/guest/settings.h"
 
 namespace gpuscope::capture {
@@ -37,7 +43,34 @@ void recordPicture(Fn what, const GlContext& context) {
     recordOwn(what, width, height, pixels.size(), pixels.data());
 }
 
+CreateOverlay overlayModule() {
+    static const auto create = []() -> CreateOverlay {
+        const char* path = std::getenv(kOverlayVariable);
+        void* module = path ? dlopen(path, RTLD_NOW) : nullptr;
+        if (path && !module) std::fprintf(stderr, "gpuscope: no overlay: %s\n", dlerror());
+        return module ? reinterpret_cast<CreateOverlay>(dlsym(module, kOverlayEntry)) : nullptr;
+    }();
+    return create;
+}
+
+template <class Use>
+void useOverlay(GlContext& context, Use use) {
+    // Dear ImGui has one current context for all threads. A thread that finds it taken goes without for a frame.
+    const std::unique_lock lock(immortal<std::mutex>(), std::try_to_lock);
+    if (!overlayModule() || !lock) return;
+    if (!context.overlayContext) context.overlayContext = context.windowSystem->createContextLike(context);
+    if (!context.overlayContext || !context.windowSystem->makeCurrent(context, context.overlayContext)) return;
+    if (!context.overlay) context.overlay = overlayModule()(api::findDriverFunction);
+    use(*context.overlay);
+    context.windowSystem->makeCurrent(context, context.handle);
+}
+
 }  // namespace
+
+void afterPresenting(GlContext& context) {
+    if (context.overlay && context.draw->format.doubleBuffered)
+        useOverlay(context, [](Overlay& overlay) { overlay.erase(); });
+}
 
 void recordFirstContents(const GlContext& context) { recordPicture(Fn::gpuscopeFirstContents, context); }
 
@@ -45,6 +78,11 @@ void beforePresenting(GlContext& context) {
     context.draw->viewportsThisFrame.clear();
     const uint64_t frame = framesPresented++;
     if (isSampled(frame)) recordPicture(Fn::gpuscopeFrame, context);
+    useOverlay(context, [&](Overlay& overlay) {
+        const auto [width, height] = context.draw->size;
+        if (overlay.draw({width, height, frame, sentCalls(), recordedFileBytes()}))
+            sendMessage(MessageKind::Bookmark, {});
+    });
 }
 
 }  // namespace gpuscope::capture

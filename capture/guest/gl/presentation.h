@@ -9,5 +9,6 @@ namespace gpuscope::capture {
 void recordFirstContents(const GlContext& context);
 
 void beforePresenting(GlContext& context);
+void afterPresenting(GlContext& context);
 
 }  // namespace gpuscope::capture

@@ -64,14 +64,19 @@ GlSurface* surfaceFor(const GlContext& context, void* handle) {
 
 }  // namespace
 
+// The context that a swap presents; every swap takes the display and then the surface.
+static GlContext* presenter(const Call& call) {
+    GlContext* context = call.function->event == api::EventKind::Swap ? queryableContext() : nullptr;
+    return context && context->draw && context->draw->handle == call.at<void*>(1) ? context : nullptr;
+}
+
 void beforeWindowSystemCall(const Call& call) {
-    // Every swap takes the display and then the surface.
-    if (GlContext* context = call.function->event == api::EventKind::Swap ? queryableContext() : nullptr)
-        if (context->draw && context->draw->handle == call.at<void*>(1)) beforePresenting(*context);
+    if (GlContext* context = presenter(call)) beforePresenting(*context);
     call.function->api == api::Api::Egl ? beforeEglCall(call) : beforeGlxCall(call);
 }
 
 void afterWindowSystemCall(const Call& call) {
+    if (GlContext* context = presenter(call)) afterPresenting(*context);
     call.function->api == api::Api::Egl ? afterEglCall(call) : afterGlxCall(call);
 }
 

@@ -29,6 +29,14 @@ cl_device_id chooseClDevice(const std::string& name, cl_platform_id within) {
     });
 }
 
+bool hasClDevice() {
+    try {
+        return chooseClDevice("") != nullptr;
+    } catch (const NoDevice&) {
+        return false;
+    }
+}
+
 std::string clStatusName(cl_int status) {
     const char* name = api::enumerantName(api::Api::Cl, status, api::function(api::Fn::clFinish).result().group);
     return name ? name : std::to_string(status);

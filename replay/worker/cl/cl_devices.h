@@ -7,6 +7,7 @@
 
 namespace gpuscope::replay {
 
+bool hasClDevice();
 // The device of that name; else the first GPU; else the first of any kind. Throws NoDevice.
 cl_device_id chooseClDevice(const std::string& name, cl_platform_id within = nullptr);
 

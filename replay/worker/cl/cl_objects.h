@@ -16,6 +16,8 @@ struct ClObject {
     void* actual = nullptr;  // Null when the replay could not make it.
     api::Fn createdBy{};
     uint64_t createdAt = 0;
+    bool standsIn = false;   // A device or platform other than the recorded one.
+    bool undefined = false;  // Memory that nothing has written yet.
 
     bool isMemory() const;
     bool isSampler() const;

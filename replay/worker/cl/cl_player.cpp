@@ -39,12 +39,17 @@ api::Bytes ClPlayer::dataOf(const RecordedCall& call, size_t parameter) {
     return attachment ? playback_.reader.data(*attachment, spare_) : api::Bytes();
 }
 
-uint64_t ClPlayer::translate(const RecordedCall&, const api::Parameter& parameter, uint64_t recorded) {
+uint64_t ClPlayer::translate(const RecordedCall& call, const api::Parameter& parameter, uint64_t recorded) {
     if (!recorded) return 0;
     if (parameter.meaning == api::Meaning::HostPointer) return api::toSlot(playback_.memory.translate(recorded));
-    const ClObject* object = objects_.find(recorded);
-    usesMissingObject_ |= !object || !object->actual;
-    return object ? api::toSlot(object->actual) : 0;
+    const auto found = objects_.byHandle.find(recorded);
+    ClObject* object = found == objects_.byHandle.end() ? nullptr : &found->second;
+    usesMissingObject_ |= !object || !object->actual || (object->standsIn && call.function->has(api::kQuery));
+    if (!object) return 0;
+    if (call.function->has(api::kCreates) ||
+        (call.function->event != api::EventKind::None && call.function->event != api::EventKind::ReadBack))
+        object->undefined = false;
+    return api::toSlot(object->actual);
 }
 
 void ClPlayer::define(const api::Parameter&, uint64_t recorded, uint64_t actual) {
@@ -75,13 +80,14 @@ void ClPlayer::play(const RecordedCall& call) {
     if (const int index = function.indexOf("errcode_ret"); index >= 0) live_.set(index, &status_);
     if (!usesMissingObject_ && !adapt(call)) live_.invoke();
     if (returnsStatus) status_ = live_.result<cl_int>();
+    if (function.has(api::kCompiles)) includedFiles_.reset();
 
     if (function.has(api::kCreates)) live_.defineResults(call);
     if (makesEvent) keepEvent(call, event);
     trackMemory(call);
     if (status_ == CL_SUCCESS) track(call);
     if (succeeded) checkStatus(call, status_);
-    if (function.has(api::kQuery) && status_ == CL_SUCCESS) verifyClAnswer(playback_.verifier, call, live_);
+    if (function.has(api::kQuery) && status_ == CL_SUCCESS) verifyClAnswer(playback_.verifier, objects_, call, live_);
 }
 
 void ClPlayer::checkStatus(const RecordedCall& call, cl_int status) {
@@ -119,9 +125,10 @@ bool ClPlayer::adaptProgramCall(const RecordedCall& call) {
         live_.set(2, 0);
     }
     const auto source = objects_.sources.find(live_.at<cl_program>(0));
-    if (playback_.mode.inspect && call.canonical() != Fn::clLinkProgram && source != objects_.sources.end() &&
-        !source->second.text.empty()) {
-        options_ = playback_.reader.text(call, 3) + kArgumentInfoOption;
+    const bool askForNames = playback_.mode.inspect && source != objects_.sources.end() && !source->second.text.empty();
+    if (call.canonical() != Fn::clLinkProgram && (askForNames || includedFiles_)) {
+        options_ = (includedFiles_ ? includedFiles_->option() : "") + playback_.reader.text(call, 3) +
+                   (askForNames ? kArgumentInfoOption : "");
         live_.set(3, options_.c_str());
     }
     return false;
@@ -129,8 +136,10 @@ bool ClPlayer::adaptProgramCall(const RecordedCall& call) {
 
 bool ClPlayer::adapt(const RecordedCall& call) {
     const auto translateHandle = [&](std::span<std::byte> handle) {
-        if (const ClObject* object = objects_.objectIn(handle))
-            std::memcpy(handle.data(), &object->actual, handle.size());
+        if (!objects_.objectIn(handle)) return;
+        ClObject& object = objects_.byHandle[api::loadSlot(api::Scalar::Address, handle.data())];
+        object.undefined = false;
+        std::memcpy(handle.data(), &object.actual, handle.size());
     };
     switch (call.canonical()) {
     case Fn::clCreateProgramWithBinary:
@@ -257,11 +266,15 @@ void ClPlayer::trackMemory(const RecordedCall& call) {
     case Fn::clReleaseMemObject: --objects_.memoryReferences[call.at(0)]; return;
     default:
         if (const ClObject* made = call.function->has(api::kCreates) ? objects_.find(call.result()) : nullptr;
-            made && made->isMemory())
+            made && made->isMemory()) {
             objects_.memoryReferences[call.result()] = 1;
+            objects_.byHandle[call.result()].undefined =
+                !call.named<uint64_t>("host_ptr", 1) &&
+                !clInfo<cl_mem>(DRIVER(clGetMemObjectInfo), live_.result<cl_mem>(), CL_MEM_ASSOCIATED_MEMOBJECT);
+        }
     }
     if (playback_.verifier.enabled && call.function->event == api::EventKind::ReadBack)
-        downloads_[call.named("ptr", call.named("svm_ptr", call.result()))] = describeDownload(call, live_);
+        downloads_[call.named("ptr", call.named("svm_ptr", call.result()))] = describeDownload(objects_, call, live_);
 }
 
 std::optional<ClPlayer::Download> ClPlayer::downloadTo(uint64_t address) const {
@@ -277,9 +290,32 @@ void ClPlayer::finish() {
     for (const auto& [queue, references] : objects_.queues) DRIVER(clFinish)(queue);
 }
 
+void ClPlayer::adoptDevice(const RecordedCall& call) {
+    const std::string name = playback_.reader.text(call, 3), driver = playback_.reader.text(call, 4);
+    const bool used = call.at(2);
+    if (!used && !hasClDevice()) return;
+    if (!objects_.find(call.at(0))) {
+        const ClObject* platform = objects_.find(call.at(1));
+        const cl_device_id chosen =
+            chooseClDevice(name, static_cast<cl_platform_id>(platform ? platform->actual : nullptr));
+        define({}, call.at(0), api::toSlot(chosen));
+        define({}, call.at(1),
+               api::toSlot(clInfo<cl_platform_id>(DRIVER(clGetDeviceInfo), chosen, CL_DEVICE_PLATFORM)));
+    }
+    const auto ask = [&](cl_device_info what) {
+        return api::clInfoText(DRIVER(clGetDeviceInfo), static_cast<cl_device_id>(objects_.find(call.at(0))->actual),
+                               what);
+    };
+    const std::string actualName = ask(CL_DEVICE_NAME), actualDriver = ask(CL_DRIVER_VERSION);
+    objects_.byHandle[call.at(0)].standsIn = objects_.byHandle[call.at(1)].standsIn =
+        actualName != name || actualDriver != driver;
+    if (used) playback_.verifier.noteDevice(actualName, actualDriver, name, driver);
+}
+
 void ClPlayer::createContext(const RecordedCall& call) {
     std::vector<cl_device_id> devices;
     const api::Bytes recorded = dataOf(call, 2);
+    if (recorded.empty()) return;
     for (size_t at = 0; at + 8 <= recorded.size(); at += 8)
         if (const ClObject* device = objects_.find(api::loadSlot(api::Scalar::Address, &recorded[at]));
             device && !std::ranges::count(devices, device->actual))
@@ -303,17 +339,10 @@ void ClPlayer::playOwn(const RecordedCall& call) {
         return object ? object->actual : nullptr;
     };
     switch (call.canonical()) {
-    case Fn::gpuscopeDevice: {
-        if (actual(0)) return;
-        const std::string name = playback_.reader.text(call, 2);
-        const cl_device_id device = chooseClDevice(name, static_cast<cl_platform_id>(actual(1)));
-        define({}, call.at(0), api::toSlot(device));
-        define({}, call.at(1),
-               api::toSlot(clInfo<cl_platform_id>(DRIVER(clGetDeviceInfo), device, CL_DEVICE_PLATFORM)));
-        return playback_.verifier.noteDevice(api::clInfoText(DRIVER(clGetDeviceInfo), device, CL_DEVICE_NAME),
-                                             api::clInfoText(DRIVER(clGetDeviceInfo), device, CL_DRIVER_VERSION), name,
-                                             playback_.reader.text(call, 3));
-    }
+    case Fn::gpuscopeDevice: return adoptDevice(call);
+    case Fn::gpuscopeIncludedFile:
+        if (!includedFiles_) includedFiles_.emplace();
+        return includedFiles_->add(playback_.reader.text(call, 0), playback_.reader.text(call, 1));
     case Fn::gpuscopeClContext: return createContext(call);
     case Fn::gpuscopeClBinary:
         sourcesOfBinaries_[keyOf(dataOf(call, 2))] = objects_.sources[static_cast<cl_program>(actual(0))];

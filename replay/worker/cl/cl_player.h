@@ -2,6 +2,7 @@
 #pragma once
 
 #include "replay/worker/cl/cl_objects.h"
+#include "replay/worker/cl/included_files.h"
 #include "replay/worker/live_call.h"
 
 namespace gpuscope::replay {
@@ -18,6 +19,7 @@ public:
     // The read or map that last delivered to a recorded address. Kept only for verification.
     struct Download {
         uint64_t call = 0;
+        bool undefined = false;
         Element element = Element::Word;
         size_t pixelBytes = 0;
     };
@@ -37,6 +39,7 @@ private:
     void trackMemory(const RecordedCall& call);
     void keepEvent(const RecordedCall& call, cl_event event);
     void checkStatus(const RecordedCall& call, cl_int status);
+    void adoptDevice(const RecordedCall& call);
     void createContext(const RecordedCall& call);
     api::Bytes dataOf(const RecordedCall& call, size_t parameter);
 
@@ -47,6 +50,7 @@ private:
     bool usesMissingObject_ = false;
     cl_int status_ = CL_SUCCESS;
     std::string options_;
+    std::optional<IncludedFiles> includedFiles_;  // For the next build.
     std::unordered_map<std::string, ShaderSource> sourcesOfBinaries_;
     std::map<uint32_t, cl_event> lastWatched_;     // By thread.
     std::map<uint64_t, cl_event> watches_;         // By recorded address.

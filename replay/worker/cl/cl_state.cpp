@@ -75,10 +75,12 @@ void parseType(std::string type, Variable& variable) {
     variable.rows = digits < type.size() ? std::atoi(&type[digits]) : 1;
 }
 
-std::string samplerModes(cl_sampler sampler) {
+void describeSampler(cl_sampler sampler, Variable& variable) {
     const auto ask = [&](cl_sampler_info name) { return clInfo<cl_uint>(DRIVER(clGetSamplerInfo), sampler, name); };
-    return fmt::format("{}, {}{}", enumName(ask(CL_SAMPLER_FILTER_MODE)), enumName(ask(CL_SAMPLER_ADDRESSING_MODE)),
-                       ask(CL_SAMPLER_NORMALIZED_COORDS) ? ", normalised" : "");
+    variable.sampler = {ask(CL_SAMPLER_NORMALIZED_COORDS), ask(CL_SAMPLER_ADDRESSING_MODE),
+                        ask(CL_SAMPLER_FILTER_MODE)};
+    const auto [normalised, addressing, filter] = variable.sampler;
+    variable.target = fmt::format("{}, {}{}", enumName(filter), enumName(addressing), normalised ? ", normalised" : "");
 }
 
 void addArgument(ClPlayer& player, cl_kernel kernel, cl_uint index, const ClKernelArgument& argument,
@@ -121,8 +123,9 @@ void addArgument(ClPlayer& player, cl_kernel kernel, cl_uint index, const ClKern
         variable.target = binding->resource.id;
         state.bindings.push_back(*binding);
     } else if (object && object->isSampler()) {
-        variable.target = samplerModes(static_cast<cl_sampler>(object->actual));
+        describeSampler(static_cast<cl_sampler>(object->actual), variable);
     } else if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
+        variable.localBytes = argument.size;
         variable.target = fmt::format("{} bytes of local memory", argument.size);
     } else if (!argument.set || variable.type.ends_with('*')) {
         variable.target = argument.set ? "NULL" : "not set";
@@ -140,9 +143,13 @@ void addLaunch(ClPlayer& player, const RecordedCall& call, CallReader& reader, E
     const auto program = clInfo<cl_program>(DRIVER(clGetKernelInfo), kernel, CL_KERNEL_PROGRAM);
     if (const auto source = player.objects().sources.find(program); source != player.objects().sources.end())
         state.shaders = {source->second};
+    const ClObject* queue = player.objects().find(call.at(0));
+    const auto device = clInfo<cl_device_id>(
+        DRIVER(clGetCommandQueueInfo), static_cast<cl_command_queue>(queue ? queue->actual : nullptr), CL_QUEUE_DEVICE);
     KernelLaunch& launch = state.launch;
     launch = {clInfoText(DRIVER(clGetKernelInfo), kernel, CL_KERNEL_FUNCTION_NAME),
               "",
+              clInfoText(DRIVER(clGetDeviceInfo), device, CL_DEVICE_NAME),
               std::min(call.named<uint32_t>("work_dim", 1), 3u),
               {1, 1, 1}};
     if (const auto options = player.objects().buildOptions.find(program);
@@ -208,7 +215,8 @@ void readMemoryObject(cl_mem memory, Contents& contents) {
                     0,
                     0,
                     format.image_channel_order,
-                    format.image_channel_data_type};
+                    format.image_channel_data_type,
+                    clInfo<cl_mem_object_type>(DRIVER(clGetMemObjectInfo), memory, CL_MEM_TYPE)};
         size =
             api::clElementBytes(contents.clOrder, contents.clType) * resource.width * resource.height * resource.depth;
     }
@@ -218,12 +226,10 @@ void readMemoryObject(cl_mem memory, Contents& contents) {
     const std::unique_ptr<_cl_mem, decltype(&clReleaseMemObject)> copy(
         DRIVER(clCreateBuffer)(context, 0, size, nullptr, &status), DRIVER(clReleaseMemObject));
     requireSuccess(status, "clCreateBuffer");
-    const bool layersAreRows = resource.shape == "CL_MEM_OBJECT_IMAGE1D_ARRAY";
-    const size_t origin[3] = {}, region[] = {resource.width, layersAreRows ? resource.depth : resource.height,
-                                             layersAreRows ? 1 : resource.depth};
+    const std::array<size_t, 3> origin{}, region = clImageExtent(contents);
     requireSuccess(resource.isImage
-                       ? DRIVER(clEnqueueCopyImageToBuffer)(queue.get(), memory, copy.get(), origin, region, 0, 0,
-                                                            nullptr, nullptr)
+                       ? DRIVER(clEnqueueCopyImageToBuffer)(queue.get(), memory, copy.get(), origin.data(),
+                                                            region.data(), 0, 0, nullptr, nullptr)
                        : DRIVER(clEnqueueCopyBuffer)(queue.get(), memory, copy.get(), 0, 0, size, 0, nullptr, nullptr),
                    "copying it");
     contents.bytes.resize(size);

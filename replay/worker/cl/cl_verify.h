@@ -6,8 +6,8 @@
 namespace gpuscope::replay {
 
 bool isRepeatableClQuery(const Verifier& verifier, const RecordedCall& call);
-void verifyClAnswer(Verifier& verifier, const RecordedCall& call, LiveCall& live);
+void verifyClAnswer(Verifier& verifier, const ClObjects& objects, const RecordedCall& call, LiveCall& live);
 
-ClPlayer::Download describeDownload(const RecordedCall& call, const LiveCall& live);
+ClPlayer::Download describeDownload(const ClObjects& objects, const RecordedCall& call, const LiveCall& live);
 
 }  // namespace gpuscope::replay

@@ -89,16 +89,10 @@ void drawSample(const GlTexture& source, const Transfer& transfer, int layer, in
         array ? "Array" : "", array ? fmt::format("ivec3(gl_FragCoord.xy, {})", layer) : "ivec2(gl_FragCoord.xy)",
         sample, depth ? "gl_FragDepth = colour.r;" : "");
     const GLuint program = DRIVER(glCreateProgram)();
-    for (const auto& [type, text] : {std::pair{GL_VERTEX_SHADER,
-                                               "#version 150\nvoid main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : "
-                                               "-1, gl_VertexID == 2 ? 3 : -1, 0, 1); }"},
-                                     {GL_FRAGMENT_SHADER, fragment.c_str()}}) {
-        const GLuint shader = DRIVER(glCreateShader)(type);
-        DRIVER(glShaderSource)(shader, 1, &text, nullptr);
-        DRIVER(glCompileShader)(shader);
-        DRIVER(glAttachShader)(program, shader);
-        DRIVER(glDeleteShader)(shader);
-    }
+    api::glAddShader(program, GL_VERTEX_SHADER,
+                     "#version 150\nvoid main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : "
+                     "-1, 0, 1); }");
+    api::glAddShader(program, GL_FRAGMENT_SHADER, fragment.c_str());
     DRIVER(glLinkProgram)(program);
     DRIVER(glUseProgram)(program);
     DRIVER(glEnable)(GL_DEPTH_TEST);

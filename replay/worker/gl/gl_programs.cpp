@@ -76,12 +76,7 @@ void GlPrograms::relink(uint32_t program) {
     std::vector<GLuint> added;
     for (const ShaderSource& source :
          attachedShaders(program).empty() ? sources(program) : std::vector<ShaderSource>()) {
-        const GLuint shader = added.emplace_back(DRIVER(glCreateShader)(kShaderTypes[size_t(source.stage)]));
-        const char* text = source.text.c_str();
-        DRIVER(glShaderSource)(shader, 1, &text, nullptr);
-        DRIVER(glCompileShader)(shader);
-        DRIVER(glAttachShader)(program, shader);
-        DRIVER(glDeleteShader)(shader);
+        added.push_back(api::glAddShader(program, kShaderTypes[size_t(source.stage)], source.text.c_str()));
     }
     DRIVER(glLinkProgram)(program);
     for (const GLuint shader : added) DRIVER(glDetachShader)(program, shader);

@@ -1,0 +1,27 @@
+#include "capture/guest/overlay/bookmark_key.h"
+
+#include <X11/Xlib.h>
+#include <X11/keysym.h>
+#include <dlfcn.h>
+
+#include <utility>
+
+#define XLIB(name) reinterpret_cast<decltype(&::name)>(dlsym(library_, #name))
+
+namespace gpuscope::capture {
+
+BookmarkKey::BookmarkKey() : library_(dlopen("libX11.so.6", RTLD_LAZY | RTLD_NOLOAD)) {
+    if (library_) display_ = XLIB(XOpenDisplay)(nullptr);
+}
+
+bool BookmarkKey::wasPressed() {
+    if (!display_) return false;
+    auto* const display = static_cast<Display*>(display_);
+    char keys[32] = {};
+    XLIB(XQueryKeymap)(display, keys);
+    const KeyCode code = XLIB(XKeysymToKeycode)(display, XK_F11);
+    const bool down = keys[code / 8] >> code % 8 & 1;
+    return !std::exchange(down_, down) && down;
+}
+
+}  // namespace gpuscope::capture

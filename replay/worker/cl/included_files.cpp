@@ -1,0 +1,31 @@
+#include "replay/worker/cl/included_files.h"
+
+#include <cstdlib>
+#include <fstream>
+#include <stdexcept>
+
+namespace gpuscope::replay {
+
+namespace fs = std::filesystem;
+
+IncludedFiles::IncludedFiles() {
+    std::string pattern = fs::temp_directory_path() / "gpuscope-headers-XXXXXX";
+    if (!mkdtemp(pattern.data())) throw std::runtime_error("cannot create " + pattern);
+    root_ = fs::canonical(pattern);
+    fs::create_directories(base());
+}
+
+IncludedFiles::~IncludedFiles() {
+    std::error_code ignored;
+    fs::remove_all(root_, ignored);
+}
+
+void IncludedFiles::add(const std::string& name, const std::string& text) const {
+    const fs::path path = (base() / name).lexically_normal();
+    if (!path.string().starts_with(root_.string() + "/"))
+        throw std::runtime_error("the header's name leads out of the include path");
+    fs::create_directories(path.parent_path());
+    std::ofstream(path, std::ios::binary) << text;
+}
+
+}  // namespace gpuscope::replay

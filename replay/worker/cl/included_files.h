@@ -1,0 +1,27 @@
+// The recorded headers of an OpenCL build, as files for as long as it takes.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace gpuscope::replay {
+
+class IncludedFiles {
+public:
+    IncludedFiles();
+    ~IncludedFiles();
+    IncludedFiles(const IncludedFiles&) = delete;
+    IncludedFiles& operator=(const IncludedFiles&) = delete;
+
+    // Throws for a name that would lead out of the folder.
+    void add(const std::string& name, const std::string& text) const;
+    std::string option() const { return "-I " + base().string() + " "; }
+
+private:
+    // Some levels down, so that "../common.h" has a place.
+    std::filesystem::path base() const { return root_ / "1" / "2" / "3" / "4"; }
+
+    std::filesystem::path root_;
+};
+
+}  // namespace gpuscope::replay
