@@ -26,6 +26,8 @@ add_subdirectory(inspect)
 add_subdirectory(app)
 add_subdirectory(examples)
 
+include(cmake/Install.cmake)
+
 if(GPUSCOPE_TESTS)
   enable_testing()
   add_subdirectory(tests)

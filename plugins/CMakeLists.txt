@@ -16,7 +16,6 @@ function(gpuscope_plugin name)
   set_target_properties(plugin_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
                         LIBRARY_OUTPUT_DIRECTORY ${GPUSCOPE_PRIVATE_DIR}/plugins)
   add_dependencies(shipped_plugins plugin_${name})
-  install(TARGETS plugin_${name} DESTINATION lib/gpuscope/plugins)
 endfunction()
 
 gpuscope_plugin(catalyst fmt::fmt)

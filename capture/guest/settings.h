@@ -9,5 +9,7 @@ constexpr const char* kLimitsVariable = "GPUSCOPE_LIMITS";
 constexpr const char* kOverlayVariable = "GPUSCOPE_OVERLAY";
 // "A-B": the frames that are kept, and whose pictures are therefore sampled.
 constexpr const char* kFramesVariable = "GPUSCOPE_FRAMES";
+// Set when the window must not be read: on a virtual chip that is a draw, which would lose the device.
+constexpr const char* kNoPicturesVariable = "GPUSCOPE_NO_PICTURES";
 
 }  // namespace gpuscope::capture

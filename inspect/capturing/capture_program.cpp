@@ -50,11 +50,13 @@ std::string commonLimits(const std::vector<const decode::Chip*>& chips) {
 
 capture::Launch launchUnderGuest(const CaptureOptions& options) {
     capture::Launch launch{options.command};
-    for (const char* variable : {capture::kLimitsVariable, capture::kFramesVariable, capture::kOverlayVariable})
+    for (const char* variable :
+         {capture::kLimitsVariable, capture::kFramesVariable, capture::kOverlayVariable, capture::kNoPicturesVariable})
         launch.environment[variable] = std::nullopt;
     if (options.direct) {
         useVirtualChip(launch, *options.chips.at(0), Unexecutable::LosesDevice);
         launch.environment[capture::drm::kMemoryVariable] = "1";
+        launch.environment[capture::kNoPicturesVariable] = "1";
     } else if (!options.chips.empty()) {
         launch.environment[capture::kLimitsVariable] = commonLimits(options.chips);
     }
@@ -111,8 +113,9 @@ capture::ExitStatus captureProgram(const CaptureOptions& options) {
         file->addRun({.name = "host"});
         capture::CallSink calls(*file, options.frames ? std::optional(options.frames->last) : std::nullopt);
         const auto driver = capture::makeDriverSink(*file, storage::RunId::Host);
-        const capture::ExitStatus status = capture::record(*file, launch, {&calls, driver.get()},
-                                                           {.supervise = true, .tick = [&](int) { started = true; }});
+        const capture::ExitStatus status =
+            capture::record(*file, launch, {&calls, driver.get()},
+                            {.supervise = options.supervise, .tick = [&](int) { started = true; }});
         file->setMeta("ending", status.describe());
         nameChipOfRun(*file, storage::RunId::Host);
         file->markComplete(storage::RunId::Host);

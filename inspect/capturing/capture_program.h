@@ -26,6 +26,8 @@ struct CaptureOptions {
     bool direct = false;
     std::optional<FrameRange> frames;
     bool overlay = false;
+    // As RecordOptions::supervise. The caller must then have no other children.
+    bool supervise = true;
 };
 
 // Leaves no file when the program cannot be started.

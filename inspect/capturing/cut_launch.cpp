@@ -41,8 +41,8 @@ replay::StandaloneLaunch gather(Session& session, EventId event) {
 void cutLaunchToCapture(Session& session, EventId event, const std::string& path) {
     const ScratchFolder folder;
     replay::saveLaunch(folder.path("launch"), gather(session, event));
-    const capture::ExitStatus status =
-        captureProgram({.path = path, .command = {privateFile(replay::kWorkerFile), folder.path("launch")}});
+    const capture::ExitStatus status = captureProgram(
+        {.path = path, .command = {privateFile(replay::kWorkerFile), folder.path("launch")}, .supervise = false});
     if (status.asShellStatus() != 0)
         throw std::runtime_error(
             fmt::format("the launch {} on its own; {} holds what it did", status.describe(), path));

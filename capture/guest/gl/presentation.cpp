@@ -34,6 +34,7 @@ bool isSampled(uint64_t frame) {
 }
 
 void recordPicture(Fn what, const GlContext& context) {
+    if (std::getenv(kNoPicturesVariable)) return;
     const auto [width, height] = context.draw->size;
     // OpenGL ES cannot read a deeper surface as bytes.
     if (context.read != context.draw || width <= 0 || height <= 0 ||
