@@ -39,6 +39,7 @@ CREATE TABLE events (
 
 CREATE TABLE debug_groups (id INTEGER PRIMARY KEY, parent INTEGER, call INTEGER NOT NULL, name TEXT NOT NULL);
 CREATE TABLE bookmarks (frame INTEGER NOT NULL, note TEXT NOT NULL);
+CREATE TABLE event_notes (event INTEGER PRIMARY KEY, note TEXT NOT NULL);  -- bookmarks made in the GUI
 
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY,     -- 0 is the program's own run

@@ -13,6 +13,7 @@ void declareCapture(const Command& root);
 void declareCut(const Command& root);
 void declareInfo(const Command& root);
 void declareListings(const Command& root);
+void declareOpen(const Command& root);
 void declareReplay(const Command& root);
 void declareResources(const Command& root);
 void declareShow(const Command& root);
@@ -26,6 +27,7 @@ static void declareCommands(const Command& root) {
     declareCapture(root);
     declareRun(root);
     declareReplay(root);
+    declareOpen(root);
     declareInfo(root);
     declareListings(root);
     declareShow(root);

@@ -1,0 +1,53 @@
+// `gpuscope open`, which hands over to the GUI's executable so that no other command loads Qt.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <memory>
+#include <optional>
+
+#include "app/cli/command.h"
+#include "inspect/install_paths.h"
+
+namespace gpuscope::cli {
+namespace {
+
+struct Arguments {
+    std::optional<std::string> path, gpu, screenshot, theme;
+    std::optional<uint64_t> event;
+    std::vector<std::string> panes;
+};
+
+int run(const Arguments& arguments) {
+    const std::filesystem::path gui = (inspect::privateFolder() / "../../bin/gpuscope-gui").lexically_normal();
+    if (!exists(gui))
+        throw std::runtime_error(fmt::format("this gpuscope was built without its GUI, {}", gui.string()));
+    std::vector<std::string> words{gui};
+    if (arguments.event) words.push_back(fmt::format("--event={}", *arguments.event));
+    if (arguments.gpu) words.push_back("--gpu=" + *arguments.gpu);
+    if (arguments.screenshot) words.push_back("--screenshot=" + *arguments.screenshot);
+    if (arguments.theme) words.push_back("--theme=" + *arguments.theme);
+    for (const std::string& pane : arguments.panes) words.push_back("--pane=" + pane);
+    if (arguments.path) words.insert(words.end(), {"--", *arguments.path});
+    std::vector<char*> pointers(words.size() + 1);
+    for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
+    execv(gui.c_str(), pointers.data());
+    throw std::runtime_error(fmt::format("cannot start {}: {}", gui.string(), std::strerror(errno)));
+}
+
+}  // namespace
+
+void declareOpen(const Command& root) {
+    const auto arguments = std::make_shared<Arguments>();
+    const Command command = root.subcommand("open", "Open a capture, kernel, shader or dump in the GUI");
+    command.option("FILE", arguments->path, "With none, the start page");
+    command.option("--event", arguments->event, "The event to select (the first frame's last draw)").valueName("N");
+    command.option("--gpu", arguments->gpu, "The run or chip to show (the newest run)").valueName("CHIP");
+    command.option("--screenshot", arguments->screenshot, "Draw the window to this new file and exit; needs no display")
+        .valueName("PNG");
+    command.option("--pane", arguments->panes, "Bring this pane to the front; may be repeated").valueName("NAME");
+    command.option("--theme", arguments->theme, "The colours (those last chosen)").oneOf({"dark", "light"});
+    command.action([arguments] { return run(*arguments); });
+}
+
+}  // namespace gpuscope::cli

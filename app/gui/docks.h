@@ -1,0 +1,52 @@
+// The panes of a window in their docks, and the ways to arrange them.
+#pragma once
+
+#include <QMainWindow>
+
+#include "viewers/parts/pane.h"
+
+namespace gpuscope::app {
+
+enum class Quarter : uint8_t { Events, Picture, Hardware, Code, Usage };
+
+struct Preset {
+    const char* name;
+    std::array<int, 5> widths;  // In a window of 1600 by 900, by Quarter. 0 hides its panes.
+    std::array<int, 2> heights;
+    const char* raised;
+};
+
+inline constexpr Preset kPresets[] = {
+    {"Overview", {236, 690, 674, 1150, 450}, {455, 380}},
+    {"Textures", {236, 1364, 0, 0, 0}, {1, 1}},
+    {"Shaders", {236, 0, 1364, 1200, 400}, {260, 575}},
+    {"Packets", {236, 0, 1364, 1600, 0}, {600, 235}, "Packets"},
+};
+
+class Docks {
+public:
+    explicit Docks(QMainWindow& window) : window_(window) {}
+
+    // The first of a quarter is on top of its tabs.
+    void add(viewers::Pane* pane, Quarter quarter);
+    void arrange(const Preset& preset);
+
+    // In the order in which they were added.
+    std::vector<viewers::Pane*> panes() const;
+    std::vector<QAction*> toggles() const;
+    void raise(viewers::Pane* pane);
+    // By its title in any letter case, or the first word of that. Throws, listing them, when there is none.
+    viewers::Pane* named(const QString& name) const;
+
+private:
+    struct Entry {
+        viewers::Pane* pane;
+        QDockWidget* dock;
+        Quarter quarter;
+    };
+
+    QMainWindow& window_;
+    std::vector<Entry> entries_;
+};
+
+}  // namespace gpuscope::app

@@ -1,0 +1,42 @@
+// Asks for a program, and runs `gpuscope capture` on it with its output in sight. It is accepted once there is a
+// capture.
+#pragma once
+
+#include <QDialog>
+#include <QProcess>
+#include <QTimer>
+
+class QCheckBox;
+class QLabel;
+class QLineEdit;
+class QPlainTextEdit;
+class QPushButton;
+
+namespace gpuscope::app {
+
+class LaunchDialog : public QDialog {
+public:
+    explicit LaunchDialog(QWidget* parent);
+    ~LaunchDialog() override;
+
+    QString capturePath() const { return capturePath_; }
+    // While the program runs, it is stopped instead.
+    void reject() override;
+
+private:
+    void start();
+    void stop();
+    void finish();
+
+    QLineEdit *program_, *arguments_, *folder_, *output_;
+    std::vector<QCheckBox*> chips_;
+    QPlainTextEdit* log_;
+    QLabel* status_;
+    QPushButton *start_, *stop_, *open_;
+    QProcess process_;
+    QTimer ticks_;
+    QString capturePath_;
+    bool wasStopped_ = false;
+};
+
+}  // namespace gpuscope::app

@@ -1,0 +1,113 @@
+// The `gpuscope-gui` executable, which `gpuscope open` starts with the same arguments.
+#include <QApplication>
+#include <QBuffer>
+#include <QCommandLineParser>
+#include <QSettings>
+#include <clocale>
+
+#include "app/gui/start_page.h"
+#include "app/gui/window.h"
+#include "inspect/files.h"
+
+namespace gpuscope::app {
+namespace {
+
+struct Arguments {
+    std::optional<Opening> opening;
+    std::optional<std::string> screenshot;
+    QString theme;
+    QStringList panes;
+};
+
+Arguments parse(int argc, char** argv) {
+    QStringList words;
+    for (const char* word : std::span(argv, size_t(argc))) words += QString::fromUtf8(word);
+    QCommandLineParser parser;
+    for (const char* name : {"event", "gpu", "screenshot", "theme", "pane"}) parser.addOption({name, {}, "value"});
+    if (!parser.parse(words) || parser.positionalArguments().size() > 1)
+        throw std::runtime_error("these are not the arguments that 'gpuscope open --help' lists");
+    const auto valueOf = [&](const char* name) {
+        return parser.isSet(name) ? std::optional(parser.value(name).toStdString()) : std::nullopt;
+    };
+    Arguments arguments{
+        .screenshot = valueOf("screenshot"), .theme = parser.value("theme"), .panes = parser.values("pane")};
+    if (parser.positionalArguments().isEmpty()) {
+        if (parser.isSet("event") || parser.isSet("gpu") || parser.isSet("pane"))
+            throw std::runtime_error("--event, --gpu and --pane need a file");
+        return arguments;
+    }
+    Opening opening{.path = parser.positionalArguments()[0].toStdString(), .gpu = valueOf("gpu")};
+    bool isNumber = true;
+    if (parser.isSet("event")) opening.event = parser.value("event").toULongLong(&isNumber);
+    if (!isNumber) throw std::runtime_error("an event is named by its number");
+    arguments.opening = checked(opening);
+    return arguments;
+}
+
+void writeScreenshot(QWidget& widget, const std::string& path) {
+    QBuffer png;
+    if (!widget.grab().save(&png, "PNG")) throw std::runtime_error("the screenshot cannot be encoded");
+    inspect::NewFile file(path);
+    file.write(std::as_bytes(std::span(png.data().constData(), size_t(png.size()))));
+    file.finish();
+}
+
+int run(int argc, char** argv) {
+    const Arguments arguments = parse(argc, argv);
+    // Refuses a file that exists or cannot be made, before any work is done.
+    if (arguments.screenshot) const inspect::NewFile trial(*arguments.screenshot);
+
+    // A screenshot is the same on every machine: no display, window manager or saved setting has a part in it.
+    std::vector<const char*> forQt{argv[0]};
+    if (arguments.screenshot) {
+        forQt.insert(forQt.end(), {"-platform", "offscreen"});
+        qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& text) {
+            if (type == QtFatalMsg) fmt::print(stderr, "gpuscope: {}\n", text.toStdString());
+        });
+    } else if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
+                                   qEnvironmentVariableIsEmpty)) {
+        throw std::runtime_error(
+            "there is no display to open a window on; --screenshot PNG and 'gpuscope show' need none");
+    }
+    int count = int(forQt.size());
+    const QApplication application(count, const_cast<char**>(forQt.data()));
+    std::setlocale(LC_NUMERIC, "C");  // Qt takes the user's, and the decoders read numbers as C writes them.
+    QApplication::setOrganizationName("gpuscope");
+    QApplication::setApplicationName("gpuscope");
+    const QString theme =
+        !arguments.theme.isEmpty() || arguments.screenshot ? arguments.theme : QSettings().value("theme").toString();
+    viewers::applyTheme(theme == "light" ? viewers::Theme::Light : viewers::Theme::Dark);
+
+    if (!arguments.opening) {
+        StartPage page;
+        page.show();
+        if (!arguments.screenshot) return QApplication::exec();
+        QApplication::processEvents();
+        writeScreenshot(page, *arguments.screenshot);
+        return 0;
+    }
+    Window window(*arguments.opening);
+    if (!arguments.screenshot) {
+        window.rememberLayout();
+        rememberFile(viewers::toQt(arguments.opening->path));
+    }
+    window.show();
+    for (const QString& name : arguments.panes) window.docks().raise(window.docks().named(name));
+    if (!arguments.screenshot) return QApplication::exec();
+    window.waitUntilDrawn();
+    if (!window.failure().empty()) throw std::runtime_error(window.failure());
+    writeScreenshot(window, *arguments.screenshot);
+    return 0;
+}
+
+}  // namespace
+}  // namespace gpuscope::app
+
+int main(int argc, char** argv) {
+    try {
+        return gpuscope::app::run(argc, argv);
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "gpuscope: {}\n", error.what());
+        return 2;
+    }
+}

@@ -1,0 +1,39 @@
+// What a window is opened on, and the ways in which a user asks for one.
+#pragma once
+
+#include <QStringList>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+class QWidget;
+
+namespace gpuscope::app {
+
+enum class FileKind : uint8_t { Capture, Shaders, Packets };
+
+struct Opening {
+    std::string path;
+    std::optional<uint64_t> event;
+    std::optional<std::string> gpu;
+    FileKind kind = FileKind::Capture;
+};
+
+// Tells the kind by the file's extension, and turns `gpu` into the name of a run or chip. Throws for a file, event or
+// run that is not there, and for a file that is no capture and has no other known extension.
+Opening checked(Opening opening);
+
+// Each opens a new window, or says in a message box why it cannot. A start page that asked is closed.
+void openFile(QWidget* asker, const QString& path);
+void chooseFile(QWidget* asker);
+void launchProgram(QWidget* asker);
+// Makes the widget open the files that are dropped on it.
+void openDrops(QWidget* widget);
+
+void showError(QWidget* parent, const std::string& reason);
+
+// The newest first; only those that still exist.
+QStringList recentFiles();
+void rememberFile(const QString& path);
+
+}  // namespace gpuscope::app

@@ -1,0 +1,45 @@
+// A capture that is kept open and asked about one event after another. For one thread at a time.
+#pragma once
+
+#include "inspect/explore/event_report.h"
+#include "inspect/session/call_text.h"
+
+namespace gpuscope::inspect {
+
+class RadeonRun;
+
+class Explorer {
+public:
+    explicit Explorer(const std::string& path);
+    ~Explorer();
+
+    Session& session() { return session_; }
+    CallPrinter& calls() { return calls_; }
+
+    // Of the runs on a Radeon, oldest first.
+    std::vector<std::string> runNames() const;
+    // Null for no name.
+    RadeonRun* radeonRun(const std::string& name);
+
+    // Throws only when there is no such event or run. A replay that fails or is cancelled leaves the hardware's side.
+    EventReport report(const Selection& selection);
+
+    // The memory that the selected draw saw; null when there is no such draw. It must not leave this thread.
+    std::shared_ptr<const decode::GpuMemory> memoryAt(const Selection& selection);
+
+    // To call when a run has been added, which may replace one of its name.
+    void forgetRuns();
+
+private:
+    struct OpenRun;
+
+    OpenRun& runNamed(const std::string& name);
+    void addHardware(EventReport& report);
+    void addEarlier(EventReport& report);
+
+    Session session_;
+    CallPrinter calls_;
+    std::map<std::string, std::unique_ptr<OpenRun>> runs_;
+};
+
+}  // namespace gpuscope::inspect

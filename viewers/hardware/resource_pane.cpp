@@ -1,0 +1,163 @@
+// A draw's descriptors, the fields of the chosen one, and its constants.
+#include <QSplitter>
+#include <numeric>
+
+#include "inspect/explore/event_report.h"
+#include "viewers/hardware/word_rows.h"
+#include "viewers/panes.h"
+
+namespace gpuscope::viewers {
+namespace {
+
+using decode::DescriptorKind;
+using inspect::BoundDescriptor;
+using inspect::ConstantBuffer;
+
+template <class Rank>
+std::vector<size_t> orderBy(size_t count, Rank rank) {
+    std::vector<size_t> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, rank);
+    return order;
+}
+
+size_t placeIn(const std::vector<size_t>& order, size_t index) {
+    return size_t(std::ranges::find(order, index) - order.begin());
+}
+
+class ResourcePane : public Pane {
+public:
+    explicit ResourcePane(Context& context) : Pane(context, "Descriptors and constants") {
+        list_->setRootIsDecorated(false);
+        list_->onCurrent = [this](uint64_t index) { showFields(index); };
+        setContent(
+            makeSplit(Qt::Vertical, {{list_, 7}, {makeSplit(Qt::Horizontal, {{fields_, 1}, {constantSlot_, 1}}), 13}}));
+    }
+
+    bool reveal(const Link& link) override {
+        if ((link.to != Link::To::Descriptor && link.to != Link::To::Constant) || !refresh()) return false;
+        if (link.to == Link::To::Descriptor && link.index < descriptorOrder_.size()) {
+            list_->reveal({placeIn(descriptorOrder_, link.index)});
+            showFields(link.index);
+        } else if (link.to == Link::To::Constant && link.index < constantOrder_.size()) {
+            const std::vector<size_t> starts = ConstantRows::startsOf(report_->resources.constants[link.index].words);
+            constants_->reveal({placeIn(constantOrder_, link.index),
+                                size_t(std::ranges::upper_bound(starts, link.part) - starts.begin()) - 1});
+        }
+        return true;
+    }
+
+private:
+    void present() override {
+        const inspect::DrawResources& resources = report_->resources;
+        // The last stage first, and in it images first: they are what is most often looked for.
+        descriptorOrder_ = orderBy(resources.descriptors.size(), [&](size_t index) {
+            const BoundDescriptor& bound = resources.descriptors[index];
+            return std::pair(bound.stage ? -int(*bound.stage) : 1, bound.descriptor.kind == DescriptorKind::Buffer);
+        });
+        constantOrder_ = orderBy(resources.constants.size(), [&](size_t index) {
+            return std::pair(!resources.constants[index].address, -int(resources.constants[index].stage));
+        });
+        list_->setRows({descriptorOrder_.size(), [this](size_t row) { return descriptorRow(descriptorOrder_[row]); }});
+        constants_->setRows({constantOrder_.size(), [this](size_t row) { return bufferRow(constantOrder_[row]); }});
+        fields_->setRows({});
+        if (!report_->draw) return explainNoHardware(report_->whyNoDraw);
+
+        std::vector<Caption::Part> parts{{"read", Tone::Good, true}};
+        for (const std::string& problem : resources.problems) parts.push_back({toQt(problem), Tone::Bad});
+        if (report_->event && !report_->state) parts.push_back({"no names, as the replay failed", Tone::Bad});
+        parts.push_back({"from the driver's buffers and packets"});
+        if (report_->earlierEvent)
+            parts.push_back(
+                {formatted("changed since event {}", uint64_t(*report_->earlierEvent)), Tone::Changed, true});
+        parts.push_back({toQt(report_->driver)});
+        origin()->show(std::move(parts));
+        showContent();
+        constantOrder_.empty() ? constantSlot_->explain("The shaders read no constants.")
+                               : constantSlot_->showContent();
+        if (!descriptorOrder_.empty()) reveal({Link::To::Descriptor, descriptorOrder_[0]});
+    }
+
+    std::optional<Link> objectLink(size_t index) const {
+        for (size_t i = 0; i < report_->textures.size(); ++i)
+            if (report_->textures[i].descriptorIndex == index) return Link{Link::To::Texture, i};
+        for (size_t i = 0; i < report_->resources.constants.size(); ++i)
+            if (report_->resources.constants[i].descriptor == index) return Link{Link::To::Constant, i};
+        const BoundDescriptor& bound = report_->resources.descriptors[index];
+        for (size_t i = 0; report_->state && !bound.objects.empty() && i < report_->state->bindings.size(); ++i) {
+            const replay::Resource& resource = report_->state->bindings[i].resource;
+            if (!resource.isImage && resource.id == bound.objects[0].resource.id) return Link{Link::To::Buffer, i};
+        }
+        return std::nullopt;
+    }
+
+    Row descriptorRow(size_t index) const {
+        const BoundDescriptor& bound = report_->resources.descriptors[index];
+        const BoundDescriptor* earlier = report_->earlierOf(bound);
+        constexpr auto kValue = &decode::DecodedWord::value;
+        const bool isChanged =
+            earlier && !std::ranges::equal(earlier->descriptor.words, bound.descriptor.words, {}, kValue, kValue);
+        QString name;
+        if (!bound.objects.empty()) {
+            const replay::Binding& object = bound.objects[0];
+            name = toQt(!object.name.empty()             ? object.name
+                        : !object.resource.label.empty() ? object.resource.label
+                                                         : object.resource.id);
+            if (name.isEmpty()) name = "uniforms";
+            if (bound.match != inspect::Match::Certain) name += '?';
+        }
+        const QString stage = bound.stage ? toQt(nameOf(*bound.stage)) + ' ' : "";
+        return {.cells = {{stage + toQt(nameOf(bound.descriptor.kind))},
+                          {name, Tone::Text, objectLink(index)},
+                          {toQt(bound.descriptor.summary), isChanged ? Tone::Changed : Tone::Text}},
+                .tip = toQt(bound.objectsText()),
+                .key = index};
+    }
+
+    void showFields(size_t index) {
+        const BoundDescriptor& bound = report_->resources.descriptors[index];
+        const BoundDescriptor* earlier = report_->earlierOf(bound);
+        std::vector<Row> rows{{{{"from " + toQt(bound.source), Tone::Faint}}}};
+        const std::optional<size_t> shader = bound.stage ? report_->shaderOf(*bound.stage) : std::nullopt;
+        if (shader && !bound.instructions.empty()) {
+            const decode::Instruction& first = report_->resources.instruction(*bound.stage, bound.instructions[0]);
+            rows.push_back(
+                {{{formatted("used by {} at {:04x}", first.opcode->name, first.offset), Tone::Text,
+                   Link{Link::To::Instructions, *shader, 0, bound.instructions},
+                   bound.instructions.size() > 1 ? formatted("and {} more", bound.instructions.size() - 1) : ""}}});
+        }
+        for (size_t i = 0; i < bound.descriptor.words.size(); ++i) {
+            const decode::DecodedWord& word = bound.descriptor.words[i];
+            const bool hasEarlier = earlier && i < earlier->descriptor.words.size();
+            Row& row = rows.emplace_back(
+                wordRow(word, hasEarlier ? std::optional(earlier->descriptor.words[i].value) : std::nullopt));
+            row.isOpen = word.value != 0;
+            row.cells[1].aside.clear();
+            if (!bound.stage && word.registerOffset) row.cells[0].link = Link{Link::To::Register, *word.registerOffset};
+        }
+        fields_->setRows(Rows::of(std::move(rows)));
+    }
+
+    Row bufferRow(size_t index) const {
+        const ConstantBuffer& buffer = report_->resources.constants[index];
+        const ConstantBuffer* earlier = report_->earlierOf(buffer);
+        using Words = std::span<const decode::ConstantWord>;
+        return {
+            {{formatted("{} {}", nameOf(buffer.stage), buffer.name), Tone::Keyword, {}, sizeText(buffer.bytes)}},
+            ConstantRows::of(buffer.words, earlier ? Words(earlier->words) : Words(), report_->shaderOf(buffer.stage)),
+            buffer.address.has_value() || index == constantOrder_[0],
+            toQt(buffer.title())};
+    }
+
+    RowTree* list_ = new RowTree("Descriptors", {{"Descriptor", 112}, {"Object", 100}, {"Says"}}, context_.follow);
+    RowTree* fields_ = new RowTree("Fields", {{"Field", 150}, {"Value"}, {"Bits 31 to 0", 72}}, context_.follow);
+    RowTree* constants_ = new RowTree("Constants", {{"Constant", 130}, {"Value"}}, context_.follow);
+    Slot* constantSlot_ = new Slot(constants_);
+    std::vector<size_t> descriptorOrder_, constantOrder_;
+};
+
+}  // namespace
+
+Pane* makeResourcePane(Context& context) { return new ResourcePane(context); }
+
+}  // namespace gpuscope::viewers

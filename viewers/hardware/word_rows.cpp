@@ -1,0 +1,108 @@
+#include "viewers/hardware/word_rows.h"
+
+namespace gpuscope::viewers {
+namespace {
+
+using decode::ConstantWord;
+using Words = std::span<const ConstantWord>;
+
+Row fieldRow(const decode::DecodedField& field, uint32_t word, std::optional<uint32_t> before) {
+    const decode::Field& format = *field.format;
+    const bool isIdle = field.value == 0 && format.valueName(0).empty();
+    Row row{{{toQt(field.name()), isIdle ? Tone::Faint : Tone::Text},
+             {toQt(field.text()), isIdle ? Tone::Faint : Tone::Number},
+             {.bits = {word, format.mask()}}}};
+    row.tip = formatted("{}: bits {} to {}", field.name(), format.low + format.bits - 1, format.low);
+    if (before && format.extract(*before) != field.value) {
+        row.cells[0].tone = row.cells[1].tone = Tone::Changed;
+        row.cells[1].aside = "was " + toQt(decode::DecodedField{&format, format.extract(*before)}.text());
+    }
+    return row;
+}
+
+QString rawText(const ConstantWord& word) { return word.value ? formatted("{:08x}", *word.value) : "????????"; }
+
+// Four of them must fit a narrow column. The word's own row has every digit.
+QString shortText(const ConstantWord& word) {
+    if (!word.value || word.name.empty()) return rawText(word);
+    const QString text = toQt(word.text);
+    bool isNumber = false;
+    const double number = text.toDouble(&isNumber);
+    return isNumber && text.contains('.') ? QString::number(number, 'g', 4) : text;
+}
+
+std::optional<Link> readersOf(Words words, std::optional<size_t> shader) {
+    std::vector<uint32_t> readers;
+    for (const ConstantWord& word : words) readers.insert(readers.end(), word.readers.begin(), word.readers.end());
+    if (readers.empty() || !shader) return std::nullopt;
+    return Link{.to = Link::To::Instructions, .index = *shader, .instructions = readers};
+}
+
+Row vectorRow(Words words, Words before, std::optional<size_t> shader) {
+    std::vector<Row> children;
+    QStringList values;
+    bool isChanged = false;
+    for (size_t i = 0; i < words.size(); ++i) {
+        const ConstantWord& word = words[i];
+        Row& child = children.emplace_back(
+            Row{{{formatted("+{:#x}", word.offset), Tone::Faint, {}, toQt(word.name.substr(vectorNameOf(word).size()))},
+                 {word.name.empty() ? QString() : toQt(word.text), Tone::Number, {}, rawText(word)}}});
+        child.tip = formatted("{} {}, {}", word.type, word.name, nameOf(word.use));
+        if (i < before.size() && before[i].value && word.value && before[i].value != word.value) {
+            isChanged = true;
+            child.cells[1].tone = Tone::Changed;
+            child.cells[1].aside += ", was " + rawText(before[i]);
+        }
+        if (const QString text = shortText(word); !text.isEmpty()) values += text;
+    }
+    const ConstantWord& first = words[0];
+    const bool isNamed = !first.name.empty();
+    const std::optional<Link> readers = readersOf(words, shader);
+    return {{{isNamed ? toQt(vectorNameOf(first)) : formatted("+{:#x}", first.offset),
+              isNamed ? Tone::Text : Tone::Faint, readers},
+             {values.join(isNamed ? ", " : " "), isChanged ? Tone::Changed
+                                                 : isNamed ? Tone::Text
+                                                           : Tone::Faint}},
+            Rows::of(std::move(children)),
+            false,
+            formatted("{} at +{:#x}{}", isNamed ? first.type : "no name", first.offset,
+                      first.isImplicit ? ", added by the driver" : "")};
+}
+
+}  // namespace
+
+Row wordRow(const decode::DecodedWord& word, std::optional<uint32_t> before) {
+    const bool isChanged = before && before != word.value;
+    return {{{toQt(word.name), isChanged ? Tone::Changed : Tone::Memory},
+             {formatted("{:08x}", word.value), isChanged ? Tone::Changed : Tone::Text, {}, toQt(word.summary())},
+             {.bits = {word.value, ~0U}}},
+            {word.fields.size(),
+             [word, before](size_t index) { return fieldRow(word.fields[index], word.value, before); }}};
+}
+
+std::string_view vectorNameOf(const ConstantWord& word) {
+    const std::string_view name = word.name;
+    const bool isComponent =
+        name.size() > 2 && name[name.size() - 2] == '.' && name.back() >= 'w' && name.back() <= 'z';
+    return isComponent ? name.substr(0, name.size() - 2) : name;
+}
+
+std::vector<size_t> ConstantRows::startsOf(Words words) {
+    std::vector<size_t> starts;
+    for (size_t i = 0; i < words.size(); ++i)
+        if (i == 0 || i - starts.back() == 4 || vectorNameOf(words[i]) != vectorNameOf(words[i - 1]))
+            starts.push_back(i);
+    starts.push_back(words.size());
+    return starts;
+}
+
+Rows ConstantRows::of(Words words, Words before, std::optional<size_t> shader) {
+    const auto starts = std::make_shared<std::vector<size_t>>(startsOf(words));
+    return {starts->size() - 1, [=](size_t row) {
+                const size_t first = (*starts)[row];
+                return vectorRow(words.subspan(first, (*starts)[row + 1] - first),
+                                 before.subspan(std::min(first, before.size())), shader);
+            }};
+}
+
+}  // namespace gpuscope::viewers

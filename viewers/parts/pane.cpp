@@ -1,0 +1,100 @@
+#include "viewers/parts/pane.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QPushButton>
+#include <QStackedLayout>
+
+#include "inspect/explore/event_report.h"
+
+namespace gpuscope::viewers {
+
+Slot::Slot(QWidget* content) : pages_(new QStackedLayout(this)), reason_(new QLabel), remedy_(new QPushButton) {
+    reason_->setTextFormat(Qt::PlainText);
+    reason_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    reason_->setAlignment(Qt::AlignCenter);
+    reason_->setWordWrap(true);
+    reason_->setForegroundRole(QPalette::PlaceholderText);
+    remedy_->hide();
+    // A copy, as the act may replace itself.
+    connect(remedy_, &QPushButton::clicked, [this] { std::function(act_).operator()(); });
+
+    auto* page = new QWidget;
+    page->setBackgroundRole(QPalette::Base);
+    page->setAutoFillBackground(true);
+    page->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    auto* layout = new QVBoxLayout(page);
+    layout->setContentsMargins(20, 8, 20, 8);
+    layout->addStretch();
+    layout->addWidget(reason_);
+    layout->addWidget(remedy_, 0, Qt::AlignCenter);
+    layout->addStretch();
+    pages_->addWidget(page);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    if (content) setContent(content);
+}
+
+void Slot::setContent(QWidget* content) { pages_->addWidget(content); }
+
+void Slot::showContent() { pages_->setCurrentIndex(1); }
+
+void Slot::explain(const QString& reason, const QString& remedy, std::function<void()> act) {
+    reason_->setText(reason.left(4000));
+    remedy_->setText(plainCaption(remedy));
+    remedy_->setVisible(bool(act));
+    act_ = std::move(act);
+    pages_->setCurrentIndex(0);
+}
+
+QString Slot::explanation() const { return pages_->currentIndex() == 0 ? reason_->text() : QString(); }
+
+Pane::Pane(Context& context, const QString& title) : context_(context), origin_(new Caption) {
+    setObjectName(title);
+    origin_->setFont(smallFont());
+    explain("Loading…");
+}
+
+void Pane::setReport(Report report) {
+    next_ = std::move(report);
+    if (isSeen_) refresh();
+}
+
+bool Pane::refresh() {
+    if (next_) {
+        // The views still point into the old report until they are given the new one.
+        const Report old = std::exchange(report_, std::exchange(next_, {}));
+        present();
+    }
+    return bool(report_);
+}
+
+void Pane::setSeen(bool isSeen) {
+    isSeen_ = isSeen;
+    if (isSeen) refresh();
+}
+
+void Pane::showNothing(const QString& reason) {
+    next_.reset();
+    origin_->show({});
+    explain(reason);
+}
+
+void Pane::setOrigin(const QString& badge, const QString& text, Tone tone) {
+    origin_->show({{badge, tone, true}, {text}});
+}
+
+void Pane::setHardwareOrigin(const QString& what) { setOrigin("read", what + " · " + toQt(report_->driver)); }
+
+void Pane::explainNoHardware(const std::string& reason) {
+    origin_->show({});
+    if (!report_->event || !report_->selection.run.empty()) return explain(sentence(reason));
+    explain(sentence(reason) + ". A replay on a virtual chip adds one, and needs no GPU.", "Replay on polaris10",
+            [this] { context_.addRun("polaris10"); });
+}
+
+void Pane::explainNoState() {
+    origin_->show({});
+    explain("The replay on this machine's driver failed: " + toQt(report_->whyNoState), "Try again", context_.retry);
+}
+
+}  // namespace gpuscope::viewers

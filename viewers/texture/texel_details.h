@@ -1,0 +1,29 @@
+// One texel: its value, its bytes, where it lies, and the equation that puts it there.
+#pragma once
+
+#include "inspect/explore/texture_view.h"
+#include "viewers/parts/widgets.h"
+
+namespace gpuscope::viewers {
+
+class TexelDetails : public QWidget {
+public:
+    TexelDetails();
+
+    void clear(const QString& hint);
+    void showValue(const inspect::ShownPicture& picture, uint32_t layer, QPoint pixel);
+    // `memory` may be null, while it is still being loaded.
+    void showPlace(const inspect::Placement& placement, const inspect::TextureMemory* memory, uint64_t offset);
+
+private:
+    void paintEquation(QPainter& painter, const QRect& box) const;
+
+    Caption* value_;
+    Caption* place_;
+    Drawing* equation_;
+    std::vector<decode::AddressBit> bits_;
+};
+
+Tone toneOf(inspect::ByteOrigin origin);
+
+}  // namespace gpuscope::viewers
