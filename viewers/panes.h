@@ -17,5 +17,6 @@ Pane* makeCallPane(Context& context);
 Pane* makeComparePane(Context& context);
 Pane* makeWorkbenchPane(Context& context);
 Pane* makeSqlPane(Context& context);
+Pane* makePluginPane(Context& context);
 
 }  // namespace gpuscope::viewers

@@ -48,7 +48,7 @@ void Window::makeToolBar() {
     heading_ = new Caption;
     heading_->setObjectName("Heading");
     heading_->setFont(codeFont());
-    heading_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    heading_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     heading_->onClick = [this] {
         if (report_ && report_->event) follow({Link::To::Call, uint64_t(report_->event->call)});
     };

@@ -63,14 +63,14 @@ void Window::makePanes() {
     };
     if (opening_.kind == FileKind::Packets) {
         add(Quarter::Picture, {makePacketPane});
-        return add(Quarter::Hardware, {makeRegisterPane, makeResourcePane});
+        return add(Quarter::Hardware, {makeRegisterPane, makeResourcePane, makePluginPane});
     }
     add(Quarter::Usage, {makeUsagePane});
     add(Quarter::Code, {makeShaderPane, makeWorkbenchPane});
     if (opening_.kind == FileKind::Shaders) return;
     docks_.add(events_ = new EventPane(context_), Quarter::Events);
     add(Quarter::Picture, {makeTexturePane, makeBufferPane});
-    add(Quarter::Hardware, {makeResourcePane, makePacketPane, makeRegisterPane, makeStatePane});
+    add(Quarter::Hardware, {makeResourcePane, makePacketPane, makeRegisterPane, makeStatePane, makePluginPane});
     add(Quarter::Code, {makeCallPane, makeComparePane, makeSqlPane});
 }
 
@@ -247,6 +247,9 @@ void Window::load() {
 void Window::present(const Report& report) {
     isLoading_ = false;
     failure_.clear();
+    // A kernel on buffers has no texture to open on.
+    if (events_ && !report_ && report->state && report->textures.empty() && docks_.named("Texture")->isSeen())
+        docks_.raise(docks_.named("Buffer"));
     report_ = report;
     heading_->show({{report->event ? formatted("Event {}", uint64_t(report->selection.event)) : "", Tone::Accent, true},
                     {toQt(report->event ? report->call : opening_.path), Tone::Text}});

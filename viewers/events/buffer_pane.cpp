@@ -69,6 +69,7 @@ public:
     bool reveal(const Link& link) override {
         if (link.to != Link::To::Buffer || !refresh()) return false;
         buffers_->setCurrentIndex(buffers_->findData(qulonglong(link.index)));
+        guessForm();
         load();
         return true;
     }
@@ -92,12 +93,26 @@ private:
         if (buffers_->count() == 0) return explain("This event uses no buffer.");
         buffers_->setCurrentIndex(std::max(buffers_->findText(previous), 0));
         showContent();
+        if (buffers_->currentText() != previous) guessForm();
         load();
+    }
+
+    const replay::Binding& chosen() const { return report_->state->bindings[buffers_->currentData().toULongLong()]; }
+
+    // From the type of a kernel's argument, or the format of an attribute or of indices.
+    void guessForm() {
+        if (buffers_->currentIndex() < 0) return;
+        QString words = toQt(chosen().details).toLower().replace("unsigned_", "u").replace('_', ' ');
+        for (const replay::Variable& variable : report_->state->variables)
+            if (variable.name == chosen().name) words += ' ' + toQt(variable.type);
+        form_->setCurrentIndex(0);
+        for (const auto& form : kForms)
+            if (words.contains(QString(" ") + form.first)) form_->setCurrentText(form.first);
     }
 
     void load() {
         if (buffers_->currentIndex() < 0) return;
-        const replay::Binding& binding = report_->state->bindings[buffers_->currentData().toULongLong()];
+        const replay::Binding& binding = chosen();
         context_.selectResource(binding.resource.id);
         auto work = [this, event = report_->selection.event, binding, layout = layout_->text().trimmed().toStdString()](
                         inspect::Explorer& explorer) -> Background::Delivery {
@@ -132,7 +147,7 @@ private:
         listing_->setContents({(size + kLineBytes - 1) / kLineBytes, lineAt, Syntax::Plain, digits});
     }
 
-    QComboBox* buffers_ = makeChoice({}, "Which buffer", [this] { load(); });
+    QComboBox* buffers_ = makeChoice({}, "Which buffer", [this] { guessForm(), load(); });
     QComboBox* form_ = makeChoice({}, "Form of the bytes", [this] { load(); });
     QLineEdit* layout_ = makeEntry("Buffer layout", [this] { load(); });
     Listing* listing_ = new Listing("Bytes", context_.follow);

@@ -103,7 +103,7 @@ private:
             name = toQt(!object.name.empty()             ? object.name
                         : !object.resource.label.empty() ? object.resource.label
                                                          : object.resource.id);
-            if (name.isEmpty()) name = "uniforms";
+            if (object.resource.id.empty()) name = "uniforms";
             if (bound.match != inspect::Match::Certain) name += '?';
         }
         const QString stage = bound.stage ? toQt(nameOf(*bound.stage)) + ' ' : "";
@@ -117,7 +117,7 @@ private:
     void showFields(size_t index) {
         const BoundDescriptor& bound = report_->resources.descriptors[index];
         const BoundDescriptor* earlier = report_->earlierOf(bound);
-        std::vector<Row> rows{{{{"from " + toQt(bound.source), Tone::Faint}}}};
+        std::vector<Row> rows{{{{sentence(bound.source), Tone::Faint}}}};
         const std::optional<size_t> shader = bound.stage ? report_->shaderOf(*bound.stage) : std::nullopt;
         if (shader && !bound.instructions.empty()) {
             const decode::Instruction& first = report_->resources.instruction(*bound.stage, bound.instructions[0]);

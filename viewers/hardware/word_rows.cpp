@@ -6,16 +6,26 @@ namespace {
 using decode::ConstantWord;
 using Words = std::span<const ConstantWord>;
 
+// Less the words that all its named values start with, such as IMG_DATA_FORMAT_.
+QString briefText(const decode::DecodedField& field) {
+    const std::string_view name = field.format->valueName(field.value);
+    size_t shared = name.size();
+    for (const decode::EnumValue& other : field.format->values)
+        shared = std::min(shared, size_t(std::ranges::mismatch(name, other.name).in1 - name.begin()));
+    return toQt(field.text().substr(name.substr(0, shared).rfind('_') + 1));
+}
+
 Row fieldRow(const decode::DecodedField& field, uint32_t word, std::optional<uint32_t> before) {
     const decode::Field& format = *field.format;
     const bool isIdle = field.value == 0 && format.valueName(0).empty();
     Row row{{{toQt(field.name()), isIdle ? Tone::Faint : Tone::Text},
-             {toQt(field.text()), isIdle ? Tone::Faint : Tone::Number},
+             {briefText(field), isIdle ? Tone::Faint : Tone::Number},
              {.bits = {word, format.mask()}}}};
-    row.tip = formatted("{}: bits {} to {}", field.name(), format.low + format.bits - 1, format.low);
+    row.tip =
+        formatted("{} = {}, in bits {} to {}", field.name(), field.text(), format.low + format.bits - 1, format.low);
     if (before && format.extract(*before) != field.value) {
         row.cells[0].tone = row.cells[1].tone = Tone::Changed;
-        row.cells[1].aside = "was " + toQt(decode::DecodedField{&format, format.extract(*before)}.text());
+        row.cells[1].aside = "was " + briefText({&format, format.extract(*before)});
     }
     return row;
 }
@@ -82,6 +92,7 @@ Row wordRow(const decode::DecodedWord& word, std::optional<uint32_t> before) {
 
 std::string_view vectorNameOf(const ConstantWord& word) {
     const std::string_view name = word.name;
+    if (name.ends_with(" (high)")) return name.substr(0, name.rfind(' '));
     const bool isComponent =
         name.size() > 2 && name[name.size() - 2] == '.' && name.back() >= 'w' && name.back() <= 'z';
     return isComponent ? name.substr(0, name.size() - 2) : name;

@@ -59,8 +59,14 @@ void Listing::mark(std::vector<uint32_t> lines) {
     viewport()->update();
 }
 
+void Listing::scrollToTop(size_t line) {
+    awaited_ = line;
+    awaitsTop_ = true;
+}
+
 void Listing::bringIntoSight(size_t line) {
-    if (visibleRegion().isEmpty()) awaited_ = line;
+    awaited_ = visibleRegion().isEmpty() ? std::optional(line) : std::nullopt;
+    awaitsTop_ = false;
     const int below = int(line) - verticalScrollBar()->value();
     const bool isNear = below == -1 || below == pageLines();
     if (below < 0 || below >= pageLines())
@@ -112,7 +118,7 @@ void Listing::updateRanges() {
 void Listing::resizeEvent(QResizeEvent*) { updateRanges(); }
 
 void Listing::paintEvent(QPaintEvent*) {
-    if (awaited_) verticalScrollBar()->setValue(int(*std::exchange(awaited_, {})) - pageLines() / 3);
+    if (awaited_) verticalScrollBar()->setValue(int(*std::exchange(awaited_, {})) - (awaitsTop_ ? 0 : pageLines() / 3));
     QPainter painter(viewport());
     painter.fillRect(viewport()->rect(), colourOf(Tone::Base));
     const auto first = size_t(verticalScrollBar()->value());

@@ -42,6 +42,7 @@ public:
     // Neither tells onPick. Both bring the first line into sight.
     void setCurrent(std::optional<size_t> line);
     void mark(std::vector<uint32_t> lines);
+    void scrollToTop(size_t line);
     const std::vector<uint32_t>& marked() const { return marked_; }
 
     // Picks the next line that has the text, going round at the end. False when none has.
@@ -83,7 +84,8 @@ private:
     size_t anchor_ = 0;
     std::vector<uint32_t> marked_;   // Sorted.
     std::optional<size_t> awaited_;  // To bring into sight once there is a size.
-    qsizetype widest_ = 0;           // Of the lines seen so far, in columns.
+    bool awaitsTop_ = false;
+    qsizetype widest_ = 0;  // Of the lines seen so far, in columns.
 };
 
 }  // namespace gpuscope::viewers

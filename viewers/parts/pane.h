@@ -45,6 +45,7 @@ public:
     // A pane that is out of sight puts off the work until it is shown.
     void setReport(Report report);
     void setSeen(bool isSeen);
+    bool isSeen() const { return isSeen_; }
     // There is no report to be had. A pane that does without one ignores this.
     virtual void showNothing(const QString& reason);
     // Shows what a link leads to, if it is this pane's to show.

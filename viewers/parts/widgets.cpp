@@ -49,6 +49,7 @@ QString Caption::text() const {
 }
 
 QSize Caption::sizeHint() const {
+    if (sizePolicy().horizontalPolicy() == QSizePolicy::Expanding) return minimumSizeHint();
     int width = kMargin;
     for (const Part& part : parts_) width += widthOf(part, fontMetrics()) + kMargin;
     return {width, minimumSizeHint().height()};

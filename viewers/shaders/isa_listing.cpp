@@ -10,7 +10,7 @@ namespace {
 
 using namespace decode;
 
-constexpr int kVectorWidth = 44, kScalarWidth = 30, kLaneWidth = 4, kLanes = 3;
+constexpr int kVectorWidth = 36, kScalarWidth = 26, kLaneWidth = 4, kLanes = 3;
 constexpr int kArrowsWidth = kLaneWidth * kLanes + 6;
 
 int slotWidth(const Instruction& instruction) { return instruction.slot ? 4 : 0; }
@@ -60,7 +60,7 @@ void IsaListing::findRemarks(size_t shader) {
     const inspect::DrawResources& resources = report_->resources;
     for (size_t index = 0; index < resources.constants.size(); ++index) {
         const inspect::ConstantBuffer& buffer = resources.constants[index];
-        if (report_->shaderOf(buffer.stage) != shader) continue;
+        if (!buffer.address || report_->shaderOf(buffer.stage) != shader) continue;
         for (size_t word = 0; word < buffer.words.size(); ++word)
             for (uint32_t reader : buffer.words[word].readers)
                 add(reader, vectorNameOf(buffer.words[word]), Link{Link::To::Constant, index, word});

@@ -56,7 +56,7 @@ public:
         };
         setContent(makeStack({makeBar({stages_, nullptr, files_, forms_, toggle("Source", columns[0]),
                                        toggle("NIR", columns[1]), toggle("ISA", columns[2]), find_}),
-                              makeSplit(Qt::Horizontal, {{columns[0], 24}, {columns[1], 31}, {columns[2], 45}})}));
+                              makeSplit(Qt::Horizontal, {{columns[0], 27}, {columns[1], 29}, {columns[2], 44}})}));
     }
 
     bool reveal(const Link& link) override {
@@ -93,6 +93,7 @@ private:
         for (int tab = 0; tab < stages_->count(); ++tab)
             if (stages_->tabText(tab) == previous) stages_->setCurrentIndex(tab);
         quiet.unblock();
+        stages_->updateGeometry();
         showShader();
     }
 
@@ -224,6 +225,8 @@ private:
             };
         }
         source_->setContents(std::move(contents));
+        if (const size_t at = file->text.find("void main"); at != std::string::npos)
+            source_->scrollToTop(size_t(std::count(file->text.begin(), file->text.begin() + ptrdiff_t(at), '\n')));
         sourceSlot_->showContent();
     }
 
