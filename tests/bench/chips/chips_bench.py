@@ -32,11 +32,9 @@ def main() -> None:
             replay = cpu_seconds(gpuscope, "replay", file, "--gpu", chip) / events * 1e6
             check = cpu_seconds(gpuscope, "check", file, "--gpu", chip) / events * 1e6
             stored = (file.stat().st_size - size) / events
-            print(
-                f"{chip}, {events} events: each takes {replay:.0f} us to replay, {check:.0f} us to check, {stored:.0f} bytes"
-            )
+            print(f"{chip}, {events} events, each: replay {replay:.0f} us, check {check:.0f} us, {stored:.0f} bytes")
 
-        client = [build / "tests/libdrm_client", "small-changes"]
+        client = [str(build / "tests/libdrm_client"), "small-changes"]
         plain = cpu_seconds(gpuscope, "run", "--gpu", "hawaii", "--", *client)
         copied = cpu_seconds(gpuscope, "run", "--gpu", "hawaii", "-o", Path(folder, "client.gscope"), "--", *client)
         print(f"a submission that lists 16 MiB of written memory: {(copied - plain) / 200 * 1e3:.2f} ms")
