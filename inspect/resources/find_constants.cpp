@@ -175,7 +175,8 @@ private:
                                 .objects = {*binding},
                                 .match = Match::Certain};
         pointer.descriptor.summary = fmt::format("{} bytes, at {:#x}", binding->resource.bytes, uint64_t(address));
-        pointer.instructions = stage_.constants.back().words.at(offset / 4).readers;
+        const std::vector<decode::ConstantWord>& words = stage_.constants.back().words;
+        if (offset / 4 < words.size()) pointer.instructions = words[offset / 4].readers;
         for (BoundDescriptor& built : stage_.descriptors) {
             if (stage_.isVliw() || built.descriptor.address != address || built.descriptor.words.empty()) continue;
             built.objects = {*binding};
