@@ -1,7 +1,10 @@
 #include "decode/analysis/control_flow.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
+#include <stdexcept>
 
 namespace gpuscope::decode {
 namespace {
@@ -16,6 +19,9 @@ void cutBlocks(const Program& program, bool (*alsoEndsBlock)(const Instruction&)
             begin = end;
         }
     }
+    if (flow.blocks.size() > kMaxBlocks)
+        throw std::runtime_error(
+            fmt::format("the code has more than {} basic blocks, which is too many to analyse", kMaxBlocks));
     for (uint32_t from = 0; from < flow.blocks.size(); ++from) {
         const Instruction& last = all[flow.blocks[from].end - 1];
         std::vector<uint32_t>& successors = flow.blocks[from].successors;

@@ -12,6 +12,9 @@ namespace gpuscope::decode {
 constexpr uint32_t kNoBlock = UINT32_MAX;
 constexpr uint32_t kNoLoop = UINT32_MAX;
 
+// Analyses keep a few kilobytes for each block.
+constexpr size_t kMaxBlocks = 500000;
+
 struct BasicBlock {
     uint32_t begin = 0;  // Instructions [begin, end).
     uint32_t end = 0;
@@ -39,7 +42,7 @@ struct ControlFlow {
     uint32_t loopDepth(uint32_t instruction) const;
 };
 
-// `alsoEndsBlock` asks for finer blocks than branches alone make.
+// `alsoEndsBlock` asks for finer blocks than branches alone make. Throws for more than kMaxBlocks.
 ControlFlow findControlFlow(const Program& program, bool (*alsoEndsBlock)(const Instruction&) = nullptr);
 
 enum class Direction : uint8_t { Forward, Backward };

@@ -130,7 +130,7 @@ Program disassemble(const Chip& chip, const GpuMemory& memory, GpuAddress addres
         VliwExtent extent;
         while (readWords(memory, address, 2 * program.words.size() + 256, program.words)) {
             extent = measureVliw(chip.generation, program.words);
-            if (extent.complete) break;
+            if (extent.complete || extent.words + 2 <= program.words.size()) break;
         }
         program.truncated = !extent.complete;
         program.words.resize(std::min(program.words.size(), extent.words));

@@ -10,7 +10,7 @@
 
 namespace gpuscope::decode {
 
-constexpr size_t kMaxCodeBytes = size_t{64} << 20;
+constexpr size_t kMaxCodeBytes = size_t{16} << 20;
 
 struct Program {
     Generation generation = Generation::Gfx8;

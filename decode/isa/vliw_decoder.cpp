@@ -160,7 +160,10 @@ VliwExtent measureVliw(Generation generation, std::span<const uint32_t> words) {
     size_t furthestTarget = 0;
     size_t firstClause = SIZE_MAX;
     size_t& at = extent.controlFlowWords;
-    while (!extent.complete && at + 2 <= words.size()) {
+    // Zeros are NOPs, but this many in a row are memory that holds no program.
+    constexpr size_t kMostNops = 32;
+    for (size_t nops = 0; !extent.complete && at + 2 <= words.size() && nops < kMostNops;) {
+        nops = words[at] == 0 && words[at + 1] == 0 ? nops + 1 : 0;
         const ControlWord word = readControlWord(generation, words[at], words[at + 1]);
         if (word.branches()) furthestTarget = std::max(furthestTarget, word.address);
         if (word.clauseWords != 0 && word.address > at) firstClause = std::min(firstClause, word.address);

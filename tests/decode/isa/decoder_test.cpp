@@ -154,6 +154,15 @@ TEST(Program, FromMemoryEndsWhereControlFlowDoes) {
     EXPECT_TRUE(disassemble(chip, memory, GpuAddress{0}).truncated);
 }
 
+TEST(Program, FromMemoryGivesUpOnZeros) {
+    Words memory;
+    memory.words.resize(100000);
+    for (const char* chip : {"juniper", "hawaii"}) {
+        const Program program = disassemble(chipNamed(chip), memory, GpuAddress{0});
+        EXPECT_TRUE(program.truncated && program.instructions.size() < 100) << chip;
+    }
+}
+
 std::vector<uint32_t> randomWords(size_t count, unsigned seed) {
     std::mt19937 random(seed);
     std::vector<uint32_t> words(count);
