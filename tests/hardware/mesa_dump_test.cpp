@@ -27,6 +27,11 @@ struct MesaDump {
     std::vector<std::string> packetNames;
     std::vector<std::vector<PrintedWord>> descriptors;
     std::vector<uint32_t> words;
+
+    bool hasWork() const {
+        return std::ranges::any_of(packetNames,
+                                   [](auto& name) { return text::startsWithAny(name, {"DRAW_", "DISPATCH_"}); });
+    }
 };
 
 std::string withoutColours(std::string_view coloured) {
@@ -165,7 +170,7 @@ void BothDecoders::compareRegisters() {
     EXPECT_EQ(names, mesa.packetNames);
 
     // What the driver submitted has every write that it printed. With nothing to draw, it prints a start that it drops.
-    if (all.draws.empty()) return;
+    if (!mesa.hasWork()) return;
     std::set<std::pair<std::string, uint32_t>> submitted;
     for (const inspect::EventSubmission& submission : all.submissions) {
         for (const inspect::EventPacket& entry : submission.packets) {
@@ -186,6 +191,7 @@ TEST_P(AgainstMesa, PacketsRegistersAndDescriptorsAreEqual) {
     const inspect::HardwareEvent& all = both.all;
     Tally& tally = both.tally;
     ASSERT_GT(mesa.registerWrites.size(), 300U);
+    ASSERT_TRUE(mesa.hasWork());
 
     // Each image and sampler that the last draw's code leads to is one that Mesa says it bound.
     std::map<decode::DescriptorKind, size_t> matched;
@@ -239,7 +245,7 @@ TEST_P(AgainstMesa, DISABLED_RegistersOfPiglitAreEqual) {
         BothDecoders both(GetParam(), script);
         both.compareRegisters();
         EXPECT_THAT(both.tally.differences, testing::IsEmpty());
-        programs += both.all.draws.empty() ? 0 : 1;
+        programs += both.mesa.hasWork() ? 1 : 0;
         writes += both.mesa.registerWrites.size();
         fields += both.tally.numbers + both.tally.names;
     }
