@@ -18,21 +18,9 @@ const Function* findFunction(std::string_view name) {
     return found != all.end() && found->name == name ? &*found : nullptr;
 }
 
-size_t sizeOf(Scalar type) {
-    constexpr uint8_t kSizes[] = {1, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 8};
-    return kSizes[size_t(type)];
-}
-
 std::string_view nameOf(EventKind kind) {
     constexpr std::string_view kNames[] = {"", "draw", "dispatch", "clear", "copy", "upload", "readback", "swap"};
     return kNames[size_t(kind)];
-}
-
-uint64_t countedBytes(const Parameter& parameter, const uint64_t* arguments) {
-    constexpr int64_t kLargestCount = int64_t{1} << 38;
-    const int64_t count = parameter.source == kNoSource ? 1 : int64_t(arguments[parameter.source]);
-    if (count <= 0 || count > kLargestCount) return 0;
-    return uint64_t(count) * parameter.factor / parameter.divisor * sizeOf(parameter.type);
 }
 
 uint64_t loadSlot(Scalar type, const void* element) {

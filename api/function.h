@@ -98,14 +98,14 @@ enum Trait : uint16_t {
     kHasResults = 1 << 0,  // A return value or an output.
     kHasPointers = 1 << 1,
     kTranslated = 1 << 2,  // A value that replay cannot pass on as it is.
-    // Takes its place in the capture when it starts, not when it returns: it frees a handle or wakes another thread.
+    // Takes its place in the capture when it starts, not when it returns: it frees a handle or wakes another thread, or
+    // is merely quicker to record that way. It has no outputs, and its result is mostly 0.
     kOrderedAtEntry = 1 << 3,
-    kQuery = 1 << 4,         // Changes nothing.
-    kCreates = 1 << 5,       // Its results are new objects.
-    kSynchronises = 1 << 6,  // Like an event, makes the program's writes to mappings visible.
-    kCompiles = 1 << 7,
-    kExternal = 1 << 8,  // Depends on something that a capture does not hold.
-    kNotReplayed = 1 << 9,
+    kQuery = 1 << 4,    // Changes nothing.
+    kCreates = 1 << 5,  // Its results are new objects.
+    kCompiles = 1 << 6,
+    kExternal = 1 << 7,  // Depends on something that a capture does not hold.
+    kNotReplayed = 1 << 8,
 };
 
 constexpr size_t kMostSlots = 24;
@@ -134,11 +134,21 @@ extern const size_t kFunctionCount;
 inline const Function& function(Fn id) { return kFunctions[size_t(id)]; }
 const Function* findFunction(std::string_view name);
 
-size_t sizeOf(Scalar type);
+inline size_t sizeOf(Scalar type) {
+    static constexpr uint8_t kSizes[] = {1, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 8};
+    return kSizes[size_t(type)];
+}
+
 std::string_view nameOf(EventKind kind);
 
 // The bytes of an Extent::Count pointer; 0 for a negative count.
-uint64_t countedBytes(const Parameter& parameter, const uint64_t* arguments);
+inline uint64_t countedBytes(const Parameter& parameter, const uint64_t* arguments) {
+    constexpr int64_t kLargestCount = int64_t{1} << 38;
+    const int64_t count = parameter.source == kNoSource ? 1 : int64_t(arguments[parameter.source]);
+    if (count <= 0 || count > kLargestCount) return 0;
+    return (parameter.divisor == 1 ? uint64_t(count) : uint64_t(count) / parameter.divisor) * parameter.factor *
+           sizeOf(parameter.type);
+}
 
 // Every value travels in a 64-bit slot: integers extended by their sign, floats as their bits.
 uint64_t loadSlot(Scalar type, const void* element);

@@ -84,7 +84,15 @@ struct Attachments {
 
     Attachment begin() const { return Attachment(bytes.data()); }
     Attachment end() const { return Attachment(bytes.data() + bytes.size()); }
-    bool wellFormed() const;
+    bool wellFormed() const {
+        for (Bytes rest = bytes; !rest.empty();) {
+            if (rest.size() < 8) return false;
+            const size_t size = 8 + Attachment(rest.data()).header().bodyBytes();
+            if (size > rest.size()) return false;
+            rest = rest.subspan(size);
+        }
+        return true;
+    }
 };
 
 // A function with its argument slots, wherever those are.
@@ -111,17 +119,17 @@ struct Arguments {
 
 class Record {
 public:
-    // The record at the start of `bytes`, which are aligned to 8. Nothing when it is malformed.
-    static std::optional<Record> parse(Bytes bytes) {
-        if (bytes.size() < sizeof(RecordHeader)) return std::nullopt;
+    // Whether a well-formed record starts `bytes`, which are aligned to 8.
+    static bool startsWithOne(Bytes bytes) {
+        if (bytes.size() < sizeof(RecordHeader)) return false;
         const Record record(bytes.data());
         const RecordHeader& header = record.header();
         const size_t fixed = sizeof header + header.slots * size_t{8};
-        if (header.size % 8 || header.size > bytes.size() || header.size < fixed || header.slots == 0)
-            return std::nullopt;
-        if (header.size > fixed && !record.attachments().wellFormed()) return std::nullopt;
-        return record;
+        if (header.size % 8 || header.size > bytes.size() || header.size < fixed || header.slots == 0) return false;
+        return header.size == fixed || record.attachments().wellFormed();
     }
+
+    explicit Record(const std::byte* at) : at_(at) {}
 
     const RecordHeader& header() const { return *reinterpret_cast<const RecordHeader*>(at_); }
     bool has(RecordFlag flag) const { return header().flags & flag; }
@@ -136,8 +144,6 @@ public:
     }
 
 private:
-    explicit Record(const std::byte* at) : at_(at) {}
-
     const std::byte* at_;
 };
 

@@ -42,6 +42,9 @@ public:
         database_.prepare("INSERT OR REPLACE INTO meta VALUES (?, ?)").run(key, value);
     }
 
+    // For a new capture, once it is written.
+    void shrinkIfSmall();
+
     std::vector<Run> runs() const;
     // Gives the run the next id.
     RunId addRun(const Run& run);

@@ -63,6 +63,8 @@ void declareCapture(const Command& root) {
     command.option("--gpu", arguments->chips, "Afterwards, replay on this virtual chip; may be repeated")
         .valueName("CHIP");
     command.flag("--direct", arguments->options.direct, "Run the program on the chip itself");
+    command.flag("--gpu-memory", arguments->options.gpuMemory,
+                 "On a physical Radeon, also record the memory that packets reach");
     command.option("--frames", arguments->frames, "Keep only what these frames need").valueName("A-B");
     command.flag("--overlay", arguments->options.overlay,
                  "Draw a panel over the program's window; F11 bookmarks a frame");

@@ -25,6 +25,7 @@ enum class MessageKind : uint8_t {
     Hello,      // The process's command line.
     Piece,      // Part of some large data, stored as a blob for the thread's next message to claim.
     Call,       // A whole call record, sent before the driver runs it.
+    Result,     // Of the thread's last Call, when it is not 0.
     CallEnter,  // The inputs of a call that has results.
     CallLeave,  // Its results.
     Bookmark,   // Marks the current frame.

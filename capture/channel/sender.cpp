@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -13,31 +12,18 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <mutex>
 
+#include "capture/channel/biased_lock.h"
 #include "capture/channel/socket.h"
 
 namespace gpuscope::capture {
 namespace {
 
-// A mutex costs two atomic operations for each call, and this one. It is held only to copy.
-class SpinLock {
-public:
-    void lock() {
-        for (int tries = 0; held_.exchange(true, std::memory_order_acquire); ++tries)
-            tries < 100 ? sched_yield() : usleep(50);
-    }
-    void unlock() { held_.store(false, std::memory_order_release); }
-
-private:
-    std::atomic<bool> held_{false};
-};
-
 enum class State : uint8_t { Unconnected, Open, Closed };
 
 // Plain data, so that it works before any constructor and after every destructor of the program.
 constinit struct {
-    SpinLock lock;
+    BiasedLock lock;
     std::atomic<State> state{State::Unconnected};
     Ring ring;
     uint64_t written = 0;
@@ -53,7 +39,7 @@ void startOverInChild() {
     channel.ring.unmap();
     channel.written = channel.roomUntil = channel.threads = threadNumberPlusOne = 0;
     channel.state = State::Unconnected;
-    channel.lock.unlock();
+    channel.lock.reset();
 }
 
 // Also a constructor, since a program may clear its environment before its first call.
@@ -89,23 +75,33 @@ bool waitForRoom(size_t space) {
     return channel.state == State::Open;
 }
 
+// `fill` gets the place of the payload.
+template <class Fill>
+void publish(MessageKind kind, size_t size, Fill fill) {
+    // The recorder's core has these lines in its cache.
+    constexpr size_t kPrefetchAhead = 1024;
+    const size_t space = messageSpace(size);
+    if (channel.written + space > channel.roomUntil && !waitForRoom(space)) return;
+    if (!threadNumberPlusOne) threadNumberPlusOne = ++channel.threads;
+    std::byte* const out = channel.ring.at(channel.written);
+    __builtin_prefetch(out + kPrefetchAhead, 1);
+    const MessageHeader header{uint32_t(size), kind, threadNumberPlusOne - 1};
+    std::memcpy(out, &header, sizeof header);
+    fill(out + sizeof header);
+    channel.written += space;
+    channel.ring.header().written.store(channel.written, std::memory_order_release);
+}
+
 void write(MessageKind kind, std::initializer_list<Bytes> parts) {
     size_t size = 0;
     for (const Bytes part : parts) size += part.size();
     if (size > kLargestMessage) std::abort();
-    const size_t space = messageSpace(size);
-    if (channel.written + space > channel.roomUntil && !waitForRoom(space)) return;
-    if (!threadNumberPlusOne) threadNumberPlusOne = ++channel.threads;
-    std::byte* out = channel.ring.at(channel.written);
-    const MessageHeader header{uint32_t(size), kind, threadNumberPlusOne - 1};
-    std::memcpy(out, &header, sizeof header);
-    out += sizeof header;
-    for (const Bytes part : parts) out = std::copy(part.begin(), part.end(), out);
-    if (kind == MessageKind::Call || kind == MessageKind::CallEnter)
-        channel.calls.store(channel.calls.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
-    channel.written += space;
-    channel.ring.header().written.store(channel.written, std::memory_order_release);
+    publish(kind, size, [&](std::byte* out) {
+        for (const Bytes part : parts) out = std::copy(part.begin(), part.end(), out);
+    });
 }
+
+BiasedLock::Guard lockChannel() { return {channel.lock, threadNumberPlusOne == 1}; }
 
 void sayHello() {
     char command[4096];
@@ -125,7 +121,10 @@ void connectToRecorder() {
         std::fprintf(stderr, "gpuscope: process %d is not recorded: %s\n", getpid(), std::strerror(errno));
     if (fd >= 0) close(fd);
     channel.state = open ? State::Open : State::Closed;
-    if (open) sayHello();
+    if (open) {
+        sayHello();
+        channel.lock.bias();
+    }
     errno = savedErrno;
 }
 
@@ -133,7 +132,7 @@ void connectToRecorder() {
 
 bool channelOpen() {
     if (channel.state.load(std::memory_order_acquire) == State::Unconnected) {
-        const std::lock_guard guard(channel.lock);
+        const auto guard = lockChannel();
         if (channel.state == State::Unconnected) connectToRecorder();
     }
     return channel.state.load(std::memory_order_acquire) == State::Open;
@@ -141,8 +140,20 @@ bool channelOpen() {
 
 void sendMessage(MessageKind kind, std::initializer_list<Bytes> parts) {
     if (!channelOpen()) return;
-    const std::lock_guard guard(channel.lock);
+    const auto guard = lockChannel();
     write(kind, parts);
+}
+
+void sendRecord(MessageKind kind, std::span<const uint64_t> words, Bytes rest) {
+    if (channel.state.load(std::memory_order_relaxed) != State::Open) return;
+    const auto guard = lockChannel();
+    publish(kind, words.size_bytes() + rest.size(), [&](std::byte* out) {
+        // Word by word: memcpy's wide loads would stall on words that were stored a moment ago.
+        for (size_t i = 0; i < words.size(); ++i) reinterpret_cast<volatile uint64_t*>(out)[i] = words[i];
+        if (!rest.empty()) std::memcpy(out + words.size_bytes(), rest.data(), rest.size());
+    });
+    if (kind != MessageKind::CallLeave)
+        channel.calls.store(channel.calls.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
 }
 
 void sendPieces(Bytes data) {

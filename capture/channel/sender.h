@@ -15,6 +15,9 @@ bool channelOpen();
 // The payload is the parts end to end, at most kLargestMessage bytes. Waits while the ring is full.
 void sendMessage(MessageKind kind, std::initializer_list<Bytes> parts);
 
+// The same for a call's record, quicker. The channel must have been opened.
+void sendRecord(MessageKind kind, std::span<const uint64_t> words, Bytes rest);
+
 // Sends data of any size as pieceCount() Piece messages, which this thread's next message should claim.
 void sendPieces(Bytes data);
 constexpr size_t pieceCount(size_t bytes) { return (bytes + kPieceBytes - 1) / kPieceBytes; }

@@ -3,10 +3,8 @@
 #include <cstring>
 #include <string>
 
-#include "capture/channel/sender.h"
 #include "capture/guest/pointers.h"
 #include "capture/guest/readable.h"
-#include "capture/guest/thread_state.h"
 
 namespace gpuscope::capture {
 namespace {
@@ -18,11 +16,6 @@ constexpr size_t kLargestInline = 4096;
 
 }  // namespace
 
-Call::Call(const api::Function& called, const uint64_t* arguments) : Arguments{&called, recorded_} {
-    // A loop that the compiler cannot turn into memcpy: wide loads of slots that were just stored one by one stall.
-    for (size_t i = 0; i <= called.arity; ++i) recorded_[i] = static_cast<const volatile uint64_t*>(arguments)[i];
-}
-
 std::byte* Call::grow(size_t bytes) {
     const size_t at = std::exchange(attached_, attached_ + bytes);
     if (attached_ <= sizeof small_) return small_ + at;
@@ -32,10 +25,11 @@ std::byte* Call::grow(size_t bytes) {
 }
 
 void Call::attach(size_t parameter, const void* data, size_t size, uint8_t flags) {
-    if (const size_t readable = readableBytes(data, size); readable < size) {
-        size = readable;
-        flags |= api::kInPlace;
-    }
+    const size_t readable = readableBytes(data, size);
+    attachReadable(parameter, data, readable, readable < size ? flags | api::kInPlace : flags);
+}
+
+void Call::attachReadable(size_t parameter, const void* data, size_t size, uint8_t flags) {
     if (size > kLargestInline || (size > 8 && attached_ > kLargestMessage / 4)) flags |= api::kInPieces;
     const api::AttachmentHeader header{size, uint8_t(parameter), flags};
     const size_t body = header.bodyBytes();
@@ -57,21 +51,11 @@ void Call::attach(size_t parameter, const void* data, size_t size, uint8_t flags
 
 void Call::attachText(size_t parameter, const char* text, size_t length, uint8_t flags) {
     const std::string terminated(text, readableBytes(text, length));
-    attach(parameter, terminated.c_str(), terminated.size() + 1, flags);
-}
-
-void Call::send(MessageKind kind) {
-    const size_t slotCount = function->arity + 1;
-    const api::RecordHeader header{
-        uint32_t(sizeof header + slotCount * 8 + attached_),     uint16_t(function->id), uint8_t(slotCount), flags_, 0,
-        function->api == api::Api::Cl ? 0 : thisThread.contextId};
-    sendMessage(kind, {bytesOf(header), std::as_bytes(std::span(recorded_, slotCount)),
-                       Bytes(large_.empty() ? small_ : large_.data(), attached_)});
-    attached_ = 0;
-    large_.clear();
+    attachReadable(parameter, terminated.c_str(), terminated.size() + 1, flags);
 }
 
 void recordOwnCall(Fn id, std::initializer_list<uint64_t> arguments) {
+    if (!channelOpen()) return;
     Call call(api::function(id), arguments.begin());
     attachInputs(call);
     call.send(MessageKind::Call);

@@ -7,7 +7,8 @@
 
 #include "api/function_ids.h"
 #include "api/record.h"
-#include "capture/channel/ring.h"
+#include "capture/channel/sender.h"
+#include "capture/guest/thread_state.h"
 
 namespace gpuscope::capture {
 
@@ -16,13 +17,19 @@ using api::Fn;
 // The Arguments are the program's, as recorded.
 class Call : public api::Arguments {
 public:
-    Call(const api::Function& called, const uint64_t* arguments);
+    Call(const api::Function& called, const uint64_t* arguments) : Arguments{&called, words_ + kHeaderWords} {
+        // A loop that the compiler cannot turn into memcpy: wide loads of slots that were just stored one by one stall.
+        for (size_t i = 0; i <= called.arity; ++i)
+            words_[kHeaderWords + i] = static_cast<const volatile uint64_t*>(arguments)[i];
+    }
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
 
     // Memory that cannot all be read is cut short and marked kInPlace. Large data is sent at once as pieces, so the
     // thread must send nothing else between the first attachment and send().
     void attach(size_t parameter, const void* data, size_t size, uint8_t flags = 0);
+    // For memory that is known to be readable.
+    void attachReadable(size_t parameter, const void* data, size_t size, uint8_t flags = 0);
     // Adds the NUL.
     void attachText(size_t parameter, const char* text, size_t length, uint8_t flags = 0);
     // The pointer is an address in the program, as opposed to an offset, but there is nothing to copy now.
@@ -31,15 +38,26 @@ public:
 
     void flag(api::RecordFlag flag) { flags_ |= flag; }
     bool has(api::RecordFlag flag) const { return flags_ & flag; }
-    void setResult(uint64_t result) { recorded_[function->arity] = result; }
+    void setResult(uint64_t result) { words_[kHeaderWords + function->arity] = result; }
 
     // Attachments go with the first send after them.
-    void send(MessageKind kind);
+    void send(MessageKind kind) {
+        const uint64_t slotCount = function->arity + 1, wordCount = kHeaderWords + slotCount;
+        // An api::RecordHeader, put together in registers. The recorder fills in the thread.
+        words_[0] =
+            (wordCount * 8 + attached_) | uint64_t(function->id) << 32 | slotCount << 48 | uint64_t(flags_) << 56;
+        words_[1] = uint64_t(function->api == api::Api::Cl ? 0 : thisThread.contextId) << 32;
+        sendRecord(kind, {words_, wordCount}, {large_.empty() ? small_ : large_.data(), attached_});
+        attached_ = 0;
+        large_.clear();
+    }
 
 private:
     std::byte* grow(size_t bytes);
 
-    uint64_t recorded_[api::kMostSlots];
+    static constexpr size_t kHeaderWords = sizeof(api::RecordHeader) / 8;
+
+    uint64_t words_[kHeaderWords + api::kMostSlots];
     uint8_t flags_ = 0;
     size_t attached_ = 0;
     alignas(8) std::byte small_[512];

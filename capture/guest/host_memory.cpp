@@ -9,16 +9,20 @@ namespace gpuscope::capture {
 namespace {
 
 void recordPacked(Fn what, const void* address, const api::Region& region, const void* packed) {
-    recordOwn(what, address, region.rowBytes, region.rows, region.slices, region.rowPitch, region.slicePitch,
-              region.packedBytes(), packed);
+    if (!channelOpen()) return;
+    const uint64_t slots[] = {api::toSlot(address), region.rowBytes,     region.rows,
+                              region.slices,        region.rowPitch,     region.slicePitch,
+                              region.packedBytes(), api::toSlot(packed), 0};
+    Call call(api::function(what), slots);
+    call.attachReadable(call.function->arity - 1, packed, region.packedBytes());
+    call.send(MessageKind::Call);
 }
 
 }  // namespace
 
 void recordMemory(Fn what, const void* address, const api::Region& region) {
-    if (region.packedBytes() == 0) return;
+    if (region.packedBytes() == 0 || readableBytes(address, region.spanBytes()) < region.spanBytes()) return;
     if (region.spanBytes() == region.packedBytes()) return recordPacked(what, address, region, address);
-    if (readableBytes(address, region.spanBytes()) < region.spanBytes()) return;
     std::vector<std::byte> packed(region.packedBytes());
     region.forEachRow([&](size_t from, size_t to) {
         std::memcpy(packed.data() + to, static_cast<const std::byte*>(address) + from, region.rowBytes);

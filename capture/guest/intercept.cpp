@@ -14,44 +14,48 @@
 namespace gpuscope::capture {
 namespace {
 
-void sendInputs(Call& call, MessageKind kind) {
+[[gnu::always_inline]] inline void sendInputs(Call& call, MessageKind kind) {
     if (call.function->has(api::kHasPointers)) attachInputs(call);
     if (call.function->has(api::kExternal)) call.noteUnfaithful("it uses an object or code that a capture cannot hold");
     call.send(kind);
 }
 
-void runForResults(Call& call, void* driver, const uint64_t* slots, const size_t& infoBytes) {
+// One message, sent before the driver runs.
+[[gnu::always_inline]] inline void runRecorded(Call& call, void* driver, const uint64_t* slots) {
+    sendInputs(call, MessageKind::Call);
+    setInDriver(true);
+    const uint64_t result = call.function->invoke(driver, slots);
+    setInDriver(false);
+    if (!result) return;
+    call.setResult(result);
+    sendMessage(MessageKind::Result, {bytesOf(result)});
+}
+
+bool isRecordedAtEntry(const api::Function& function) {
+    return !function.has(api::kHasResults) || function.has(api::kOrderedAtEntry);
+}
+
+// Two messages; `returned` runs before the second.
+template <class Returned>
+[[gnu::noinline]] void runForResults(Call& call, void* driver, const uint64_t* slots, const size_t& infoBytes,
+                                     Returned returned) {
     const Outputs outputs(call);
     sendInputs(call, MessageKind::CallEnter);
     call.setResult(call.function->invoke(driver, slots));
     if (call.function->has(api::kQuery)) narrowLimits(call);
-    if (call.function->result().passing != api::Passing::Value || call.function->result().type == api::Scalar::Address)
-        hookReturnedFunction(call);
+    hookReturnedFunction(call);
     outputs.attach(call, infoBytes);
-}
-
-uint64_t interceptGl(Call& call, void* driver, const uint64_t* slots) {
-    beforeGlCall(call);
-    if (call.function->has(api::kHasResults)) {
-        runForResults(call, driver, slots, 0);
-        call.send(MessageKind::CallLeave);
-    } else {
-        sendInputs(call, MessageKind::Call);
-        setInDriver(true);
-        call.function->invoke(driver, slots);
-        setInDriver(false);
-    }
-    afterGlCall(call);
-    return call.result();
-}
-
-uint64_t interceptCl(Call& call, void* driver, uint64_t* slots) {
-    ClHooks hooks(call, slots);
-    runForResults(call, driver, slots, hooks.infoBytes());
-    hooks.returned();
+    returned();
     call.send(MessageKind::CallLeave);
+}
+
+[[gnu::noinline]] void runClWithHooks(Call& call, void* driver, uint64_t* slots) {
+    ClHooks hooks(call, slots);
+    if (isRecordedAtEntry(*call.function))
+        runRecorded(call, driver, slots);
+    else
+        runForResults(call, driver, slots, hooks.infoBytes(), [&] { hooks.returned(); });
     hooks.recorded();
-    return call.result();
 }
 
 }  // namespace
@@ -66,7 +70,16 @@ uint64_t intercept(Fn id, uint64_t* slots) {
     if (thisThread.insideCall || !channelOpen()) return function.invoke(driver, slots);
     const InsideCall inside(true);
     Call call(function, slots);
-    return function.api == api::Api::Cl ? interceptCl(call, driver, slots) : interceptGl(call, driver, slots);
+    if (id == Fn::clSetKernelArg) {
+        runRecorded(call, driver, slots);
+    } else if (function.api == api::Api::Cl) {
+        runClWithHooks(call, driver, slots);
+    } else {
+        beforeGlCall(call);
+        isRecordedAtEntry(function) ? runRecorded(call, driver, slots) : runForResults(call, driver, slots, 0, [] {});
+        afterGlCall(call);
+    }
+    return call.result();
 }
 
 }  // namespace gpuscope::capture

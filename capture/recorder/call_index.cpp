@@ -1,6 +1,7 @@
 #include "capture/recorder/call_index.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "api/function_ids.h"
 #include "api/objects.h"
@@ -54,19 +55,21 @@ std::string CallIndex::textOf(api::Record record, int parameter) {
     return text;
 }
 
-void CallIndex::examine(uint64_t call, uint32_t process, const api::Function& function, api::Record record) {
+void CallIndex::examine(uint64_t call, uint32_t process, uint32_t thread, const api::Function& function,
+                        api::Record record) {
     Interest& interest = interests_[size_t(function.id)];
     if (interest == Interest::NotSeenYet)
         file_.database().prepare("INSERT INTO functions VALUES (?, ?)").run(function.id, function.name);
     if (interest != Interest::None)
         interest = describe(call, process, {&function, record.slots()}, record) ? Interest::Some : Interest::None;
-    if (record.attachment(api::kNoteParameter)) note(call, "unfaithful", textOf(record, api::kNoteParameter));
+    if (!record.attachments().bytes.empty() && record.attachment(api::kNoteParameter))
+        note(call, "unfaithful", textOf(record, api::kNoteParameter));
     if (record.has(api::kTruncated)) note(call, "unfaithful", "it has more strings or arrays than one record holds");
 
     if (function.event == api::EventKind::None || record.has(api::kNoEvent)) return;
     const api::RecordHeader& header = record.header();
     const auto groups = groups_.find({process, header.context});
-    events_.push_back({call, &function, frame_, header.thread, header.context,
+    events_.push_back({call, &function, frame_, thread, header.context,
                        groups == groups_.end() ? std::nullopt : std::optional(groups->second.back())});
     if (events_.size() == kEventBatch) insertEvents(insertEvents_, kEventBatch);
     if (function.event == api::EventKind::Swap) ++frame_;
@@ -156,8 +159,10 @@ void CallIndex::insertEvents(storage::Statement& statement, size_t count) {
     int column = 0;
     for (const Event& event : std::span(events_).first(count)) {
         const auto bind = [&](const auto&... values) { (statement.bind(++column, values, false), ...); };
-        bind(eventCount_++, event.call, api::nameOf(event.function->event), event.function->id, event.frame,
-             event.thread, event.context, event.group);
+        // SQLite appends a row that has no id without searching for its place.
+        bind(std::exchange(hasEvents_, true) ? std::nullopt : std::optional(0), event.call,
+             api::nameOf(event.function->event), event.function->id, event.frame, event.thread, event.context,
+             event.group);
     }
     statement.step();
     events_.erase(events_.begin(), events_.begin() + ptrdiff_t(count));

@@ -15,10 +15,9 @@ public:
     CallIndex(storage::CaptureFile& file, uint64_t firstFrame);
 
     // The record's function id is the one that the file will hold, and its pieces are the file's blobs.
-    void add(uint64_t call, uint32_t process, const api::Function& function, api::Record record) {
+    void add(uint64_t call, uint32_t process, uint32_t thread, const api::Function& function, api::Record record) {
         const bool plain = function.event == api::EventKind::None && interests_[size_t(function.id)] == Interest::None;
-        if (!plain || function.has(api::kHasPointers) || function.has(api::kExternal))
-            examine(call, process, function, record);
+        if (!plain || !record.attachments().bytes.empty()) examine(call, process, thread, function, record);
     }
     void note(uint64_t call, std::string_view kind, std::string_view text);
     void flush();
@@ -37,7 +36,7 @@ private:
         std::optional<int64_t> group;
     };
 
-    void examine(uint64_t call, uint32_t process, const api::Function& function, api::Record record);
+    void examine(uint64_t call, uint32_t process, uint32_t thread, const api::Function& function, api::Record record);
     bool describe(uint64_t call, uint32_t process, const api::Arguments& arguments, api::Record record);
     bool addResources(uint64_t call, uint32_t process, const api::Arguments& arguments, api::Record record);
     void insertEvents(storage::Statement& statement, size_t count);
@@ -47,7 +46,7 @@ private:
     storage::Statement insertEvent_, insertEvents_, insertResource_, insertNote_;
     std::vector<Interest> interests_;
     std::vector<Event> events_;
-    uint64_t eventCount_ = 0;
+    bool hasEvents_ = false;
     uint64_t frame_;
     std::map<std::pair<uint32_t, uint32_t>, std::vector<int64_t>> groups_;      // By process and context.
     std::map<std::tuple<uint32_t, api::Meaning, uint64_t>, int64_t> labelled_;  // The newest row of each GL name.

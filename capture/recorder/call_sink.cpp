@@ -6,13 +6,11 @@ namespace gpuscope::capture {
 CallSink::CallSink(storage::CaptureFile& file, std::optional<uint64_t> lastFrame)
     : file_(file), writer_(file), lastFrame_(lastFrame) {}
 
-CallSink::Thread& CallSink::threadOf(const Sender& sender, uint32_t number) {
-    const uint64_t key = uint64_t(sender.process) << 32 | number;
-    if (recentThread_.first == key) return *recentThread_.second;
+CallSink::Thread& CallSink::findThread(uint64_t key) {
     const auto [entry, added] = threads_.try_emplace(key);
     if (added) {
         entry->second.id = threadCount_++;
-        file_.database().prepare("INSERT INTO threads VALUES (?, ?)").run(entry->second.id, sender.process);
+        file_.database().prepare("INSERT INTO threads VALUES (?, ?)").run(entry->second.id, key >> 32);
     }
     recentThread_ = {key, &entry->second};
     return entry->second;
@@ -26,7 +24,11 @@ void CallSink::receive(const Sender& sender, const Message& message) {
         thread.lastCall = writer_.append(message.payload, sender.process, thread.id, message.pieces);
         return;
     }
-    case MessageKind::CallEnter: return enter(threadOf(sender, message.thread), sender, message);
+    case MessageKind::Result:
+        if (message.payload.size() != sizeof(uint64_t)) return;
+        return writer_.setResult(threadOf(sender, message.thread).lastCall,
+                                 api::loadSlot(api::Scalar::U64, message.payload.data()));
+    case MessageKind::CallEnter: return enter(threadOf(sender, message.thread), message);
     case MessageKind::CallLeave: return leave(threadOf(sender, message.thread), sender, message);
     case MessageKind::Hello: {
         std::string command(reinterpret_cast<const char*>(message.payload.data()), message.payload.size());
@@ -42,35 +44,27 @@ void CallSink::receive(const Sender& sender, const Message& message) {
     }
 }
 
-void CallSink::enter(Thread& thread, const Sender& sender, const Message& message) {
+void CallSink::enter(Thread& thread, const Message& message) {
     if (thread.openCount == thread.open.size()) thread.open.emplace_back();
-    OpenCall& call = thread.open[thread.openCount++];
-    call.appended.reset();
-    call.record.assign(message.payload.begin(), message.payload.end());
-    const api::Record record = checkedRecord(call.record);
-    fillInPieces(record.attachments(), message.pieces);
-    if (api::kFunctions[record.header().function].has(api::kOrderedAtEntry))
-        call.appended = writer_.append(call.record, sender.process, thread.id);
+    std::vector<std::byte>& record = thread.open[thread.openCount++];
+    checkedRecord(message.payload);
+    record.assign(message.payload.begin(), message.payload.end());
+    fillInPieces(api::Record(record.data()).attachments(), message.pieces);
 }
 
 void CallSink::leave(Thread& thread, const Sender& sender, const Message& message) {
     // A call that forks returns in the child too, on a channel that never saw it begin.
     if (thread.openCount == 0) return;
-    OpenCall& call = thread.open[--thread.openCount];
+    std::vector<std::byte>& record = thread.open[--thread.openCount];
     const api::Record results = checkedRecord(message.payload);
-    const uint64_t result = results.slots()[results.header().slots - 1];
-    if (call.appended) {
-        if (result) writer_.setResult(*call.appended, result);
-        return;
-    }
-    const size_t inputBytes = call.record.size();
+    const size_t inputBytes = record.size();
     const Bytes outputs = results.attachments().bytes;
-    call.record.insert(call.record.end(), outputs.begin(), outputs.end());
-    fillInPieces({Bytes(call.record).subspan(inputBytes)}, message.pieces);
-    headerOf(call.record.data()).size = call.record.size();
-    headerOf(call.record.data()).flags = results.header().flags;
-    resultOf(call.record.data()) = result;
-    writer_.append(call.record, sender.process, thread.id);
+    record.insert(record.end(), outputs.begin(), outputs.end());
+    fillInPieces({Bytes(record).subspan(inputBytes)}, message.pieces);
+    headerOf(record.data()).size = record.size();
+    headerOf(record.data()).flags = results.header().flags;
+    resultOf(record.data()) = results.slots()[results.header().slots - 1];
+    writer_.append(record, sender.process, thread.id);
 }
 
 void CallSink::ended(const Sender& sender) {
@@ -88,9 +82,9 @@ void CallSink::ended(const Sender& sender) {
         };
         const auto number = uint32_t(key);
         if (sender.ring.threads[number % kThreadSlots].inDriver == number + 1) markInFlight(thread.lastCall);
-        for (OpenCall& call : std::span(thread.open).first(thread.openCount)) {
-            headerOf(call.record.data()).flags |= api::kUnfinished;
-            markInFlight(call.appended ? *call.appended : writer_.append(call.record, sender.process, thread.id));
+        for (std::vector<std::byte>& record : std::span(thread.open).first(thread.openCount)) {
+            headerOf(record.data()).flags |= api::kUnfinished;
+            markInFlight(writer_.append(record, sender.process, thread.id));
         }
     }
 }

@@ -20,20 +20,21 @@ public:
     void flush() override { writer_.flush(); }
 
 private:
-    // A call whose results are awaited. There may be several, when a callback makes calls of its own.
-    struct OpenCall {
-        std::vector<std::byte> record;     // Held back until it returns,
-        std::optional<uint64_t> appended;  // unless it is ordered at its entry.
-    };
     struct Thread {
         uint32_t id = 0;
         uint64_t lastCall = 0;
         size_t openCount = 0;
-        std::vector<OpenCall> open;  // Longer than openCount, to reuse their memory.
+        // The records of calls that have not returned: several, when a callback makes calls of its own. It is longer
+        // than openCount, to reuse their memory.
+        std::vector<std::vector<std::byte>> open;
     };
 
-    Thread& threadOf(const Sender& sender, uint32_t number);
-    void enter(Thread& thread, const Sender& sender, const Message& message);
+    Thread& threadOf(const Sender& sender, uint32_t number) {
+        const uint64_t key = uint64_t(sender.process) << 32 | number;
+        return recentThread_.first == key ? *recentThread_.second : findThread(key);
+    }
+    Thread& findThread(uint64_t key);
+    static void enter(Thread& thread, const Message& message);
     void leave(Thread& thread, const Sender& sender, const Message& message);
 
     storage::CaptureFile& file_;

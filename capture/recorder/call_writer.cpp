@@ -17,11 +17,12 @@ constexpr size_t kChunkBytes = 256 << 10;
 }  // namespace
 
 api::Record checkedRecord(api::Bytes bytes) {
-    const std::optional<api::Record> record = api::Record::parse(bytes);
-    if (!record || record->header().size != bytes.size() || record->header().function >= api::kFunctionCount ||
-        record->header().slots != api::kFunctions[record->header().function].arity + 1)
+    const api::Record record(bytes.data());
+    if (!api::Record::startsWithOne(bytes) || record.header().size != bytes.size() ||
+        record.header().function >= api::kFunctionCount ||
+        record.header().slots != api::kFunctions[record.header().function].arity + 1)
         malformed();
-    return *record;
+    return record;
 }
 
 void fillInPieces(api::Attachments attachments, std::span<const storage::BlobId> pieces) {
@@ -38,12 +39,14 @@ uint64_t CallWriter::append(api::Bytes bytes, uint32_t process, uint32_t thread,
                             std::span<const storage::BlobId> pieces) {
     if (chunk_.records.size() >= kChunkBytes) seal();
     const size_t at = chunk_.records.size();
+    // Looked at where it is, since loads from a fresh copy stall.
+    api::Record record = checkedRecord(bytes);
     chunk_.records.insert(chunk_.records.end(), bytes.begin(), bytes.end());
-    const api::Record record = checkedRecord(api::Bytes(chunk_.records).subspan(at));
+    if (!pieces.empty()) record = api::Record(&chunk_.records[at]);
     headerOf(&chunk_.records[at]).thread = thread;
     fillInPieces(record.attachments(), pieces);
     const uint64_t call = chunk_.firstCall + chunk_.count++;
-    index_.add(call, process, api::kFunctions[record.header().function], record);
+    index_.add(call, process, thread, api::kFunctions[record.header().function], record);
     return call;
 }
 

@@ -53,9 +53,9 @@ capture::Launch launchUnderGuest(const CaptureOptions& options) {
     for (const char* variable :
          {capture::kLimitsVariable, capture::kFramesVariable, capture::kOverlayVariable, capture::kNoPicturesVariable})
         launch.environment[variable] = std::nullopt;
+    launch.environment[capture::drm::kMemoryVariable] = options.direct || options.gpuMemory ? "1" : "0";
     if (options.direct) {
         useVirtualChip(launch, *options.chips.at(0), Unexecutable::LosesDevice);
-        launch.environment[capture::drm::kMemoryVariable] = "1";
         launch.environment[capture::kNoPicturesVariable] = "1";
     } else if (!options.chips.empty()) {
         launch.environment[capture::kLimitsVariable] = commonLimits(options.chips);
@@ -119,6 +119,7 @@ capture::ExitStatus captureProgram(const CaptureOptions& options) {
         file->setMeta("ending", status.describe());
         nameChipOfRun(*file, storage::RunId::Host);
         file->markComplete(storage::RunId::Host);
+        file->shrinkIfSmall();
         if (options.frames && options.frames->first > 0) trim(*file, *options.frames);
         return status;
     } catch (...) {

@@ -26,6 +26,8 @@ struct CaptureOptions {
     bool direct = false;
     std::optional<FrameRange> frames;
     bool overlay = false;
+    // On a physical Radeon, also the memory that its packets reach. A direct run always has it.
+    bool gpuMemory = false;
     // As RecordOptions::supervise. The caller must then have no other children.
     bool supervise = true;
 };

@@ -72,6 +72,7 @@ void copyFrames(storage::CaptureFile& from, storage::CaptureFile& to, FrameRange
     }
     writer.flush();
     to.database().execute("COMMIT");
+    to.shrinkIfSmall();
 }
 
 }  // namespace

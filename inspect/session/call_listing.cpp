@@ -16,7 +16,7 @@ void forEachCall(CallPrinter& printer, const CallFilter& filter,
     reader.seek(filter.from);
     std::string text;
     for (uint64_t shown = 0; shown < filter.count;) {
-        const std::optional<replay::RecordedCall> call = reader.next();
+        const replay::RecordedCall* call = reader.next();
         if (!call) return;
         if (!filter.origins.admit(reader.processOf(*call), call->record.header().thread, call->record.header().context))
             continue;

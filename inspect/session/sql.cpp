@@ -23,7 +23,7 @@ struct Cursor : sqlite3_vtab_cursor {
 
     std::unique_ptr<storage::CaptureFile> file;
     CallPrinter printer;
-    std::optional<replay::RecordedCall> call;
+    const replay::RecordedCall* call = nullptr;
     int64_t last = 0;
 };
 
@@ -63,7 +63,7 @@ int advance(sqlite3_vtab_cursor* base) {
     auto& cursor = static_cast<Cursor&>(*base);
     return guarded(base->pVtab, [&] {
         replay::CallReader& reader = cursor.printer.reader();
-        cursor.call = int64_t(reader.position()) <= cursor.last ? reader.next() : std::nullopt;
+        cursor.call = int64_t(reader.position()) <= cursor.last ? reader.next() : nullptr;
     });
 }
 

@@ -40,9 +40,8 @@ bool CallReader::loadChunk() {
     if (!chunk_.holds(wanted) && !chunks_.load(wanted, chunk_)) damaged();
     rest_ = chunk_.records;
     for (uint64_t call = chunk_.firstCall; call < position_; ++call) {
-        const std::optional<api::Record> record = api::Record::parse(rest_);
-        if (!record) damaged();
-        rest_ = rest_.subspan(record->header().size);
+        if (!api::Record::startsWithOne(rest_)) damaged();
+        rest_ = rest_.subspan(api::Record(rest_.data()).header().size);
     }
     return true;
 }

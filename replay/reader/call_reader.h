@@ -25,15 +25,18 @@ public:
     uint64_t position() const { return position_; }
     void seek(uint64_t call);
 
-    // Nothing at the end.
-    std::optional<RecordedCall> next() {
-        if (rest_.empty() && !loadChunk()) return std::nullopt;
-        const std::optional<api::Record> record = api::Record::parse(rest_);
-        if (!record || record->header().function >= functions_.size()) damaged();
-        const api::Function* function = functions_[record->header().function];
-        if (function && function->arity + 1 != record->header().slots) damaged();
-        rest_ = rest_.subspan(record->header().size);
-        return RecordedCall{{function, record->slots()}, position_++, *record};
+    // Null at the end.
+    const RecordedCall* next() {
+        if (rest_.empty() && !loadChunk()) return nullptr;
+        const api::Record record(rest_.data());
+        if (!api::Record::startsWithOne(rest_) || record.header().function >= functions_.size()) damaged();
+        current_.function = functions_[record.header().function];
+        if (current_.function && current_.function->arity + 1 != record.header().slots) damaged();
+        current_.slots = record.slots();
+        current_.number = position_++;
+        current_.record = record;
+        rest_ = rest_.subspan(record.header().size);
+        return &current_;
     }
 
     std::string_view functionName(const RecordedCall& call) const { return names_[call.record.header().function]; }
@@ -56,6 +59,7 @@ private:
     std::vector<uint32_t> processByThread_;
     storage::CallChunk chunk_;
     api::Bytes rest_;
+    RecordedCall current_{{}, 0, api::Record(nullptr)};
     uint64_t position_ = 0;
 };
 

@@ -41,7 +41,7 @@ Player::Process& Player::processOf(const RecordedCall& call) {
 
 void Player::playTo(uint64_t end) {
     while (reader_.position() < end) {
-        const std::optional<RecordedCall> call = reader_.next();
+        const RecordedCall* call = reader_.next();
         if (!call) break;
         progress_.call.store(call->number, std::memory_order_relaxed);
         try {
@@ -125,7 +125,7 @@ void Player::finishAndMark(const RecordedCall& call) {
 
 RecordedCall Player::lookUp(uint64_t number) {
     lookup_.seek(number);
-    const std::optional<RecordedCall> call = lookup_.next();
+    const RecordedCall* call = lookup_.next();
     if (!call || !call->function) throw std::runtime_error(fmt::format("call {} cannot be replayed", number));
     return *call;
 }

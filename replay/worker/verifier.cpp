@@ -16,7 +16,7 @@ constexpr size_t kLongestFinding = 400;
 constexpr std::byte kPoison{0xa7};
 
 // The tolerance on another driver.
-constexpr double kNormalisedTolerance = 2.0 / 255;
+constexpr double kNormalisedTolerance = 8.0 / 255;  // Drivers weigh mip levels differently.
 constexpr double kRelativeTolerance = 1e-3;
 constexpr double kAbsoluteTolerance = 1e-5;
 constexpr double kOutlierShare = 0.01;  // Of a picture: rasterisers disagree about edges.

@@ -38,7 +38,7 @@ class Case:
 
 def piglit_cases(profile, count, seed, extra):
     tests = []
-    for test in ElementTree.parse(gzip.open(PIGLIT / "tests" / f"{profile}.xml.gz")).getroot():
+    for test in ElementTree.fromstring(gzip.decompress((PIGLIT / "tests" / f"{profile}.xml.gz").read_bytes())):
         options = {option.get("name"): option.get("value") for option in test.iter("option")}
         if "filename" in options:
             options["command"] = f"['cl-program-tester', {options['filename']}]"

@@ -12,23 +12,23 @@ namespace {
 
 using api::EventKind;
 
-void beforeWork(Call& call, GlContext& context) {
-    recordPersistentWrites(context);
-    if (call.function->event == EventKind::None) return;
+[[gnu::noinline]] void beforeWork(Call& call, GlContext& context) {
+    if (call.function->event != EventKind::Swap) recordPersistentWrites(context);
     context.fenceAfterAllWork = 0;
     if (call.function->event != EventKind::Draw) return;
     if (context.usesClientArrays) recordClientArrays(call, context);
     if (context.compileOnly || (context.insideBegin && call.canonical() != Fn::glEnd)) call.flag(api::kNoEvent);
 }
 
-void beginPrimitive(const Call& call, GlContext& context) {
+[[gnu::noinline]] void beginPrimitive(const Call& call, GlContext& context) {
     if (context.insideBegin || call.at<GLenum>(0) > GL_PATCHES || !context.features.fixedFunction) return;
+    recordPersistentWrites(context);
     context.arraysAtBegin.clear();
     if (context.usesClientArrays) context.arraysAtBegin = enabledClientArrays(context.features);
     context.insideBegin = true;
 }
 
-void recordLayout(const GlContext& context, GLuint program) {
+[[gnu::noinline]] void recordLayout(const GlContext& context, GLuint program) {
     if (!DRIVER(glIsProgram)(program) || !api::glProgramInteger(program, GL_LINK_STATUS)) return;
     recordOwn(Fn::gpuscopeProgramLayout, program,
               api::layoutText(api::glProgramLayout(context.features, program)).c_str());
@@ -86,7 +86,7 @@ void afterQueryable(const Call& call, GlContext& context) {
 void beforeGlCall(Call& call) {
     const api::Function& function = *call.function;
     GlContext* context = thisThread.context;
-    if (context && (function.event != EventKind::None || function.has(api::kSynchronises))) beforeWork(call, *context);
+    if (context && function.event != EventKind::None) beforeWork(call, *context);
     if (function.api != api::Api::Gl) return beforeWindowSystemCall(call);
     if (!context) return call.flag(api::kNoEvent);
     if (call.canonical() == Fn::glEnd)

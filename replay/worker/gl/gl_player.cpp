@@ -42,12 +42,21 @@ uint64_t GlPlayer::translate(const RecordedCall& call, const api::Parameter& par
 }
 
 void GlPlayer::define(const api::Parameter& parameter, uint64_t recorded, uint64_t actual) {
+    anyNameDiffers_ |= recorded != actual;
     if (parameter.meaning < Meaning::NamedByEnum) context_->names(parameter.meaning).define(recorded, actual);
 }
 
 api::Bytes GlPlayer::dataOf(const RecordedCall& call, size_t parameter) {
     const std::optional<api::Attachment> attachment = call.record.attachment(parameter);
     return attachment ? playback_.reader.data(*attachment, spare_) : api::Bytes();
+}
+
+// Most calls take only values, and on the driver that was captured those mean what they meant.
+bool GlPlayer::needsNoPreparing(const RecordedCall& call) const {
+    const uint16_t traits = call.function->traits;
+    if (traits & (api::kHasPointers | api::kHasResults | api::kCompiles)) return false;
+    return !(traits & api::kTranslated) ||
+           (!anyNameDiffers_ && !context_->group->programs.anyLayoutDiffers() && !playback_.verifier.enabled);
 }
 
 void GlPlayer::play(const RecordedCall& call) {
@@ -57,8 +66,7 @@ void GlPlayer::play(const RecordedCall& call) {
         if (call.record.header().context) throw std::runtime_error("its context could not be created");
         return;
     }
-    const bool simple = !(call.function->traits & (api::kHasPointers | api::kHasResults | api::kTranslated));
-    if (void* address = simple ? api::driverFunction(call.function->id) : nullptr)
+    if (void* address = needsNoPreparing(call) ? api::driverFunction(call.function->id) : nullptr)
         call.function->invoke(address, call.slots);
     else
         playPrepared(call);

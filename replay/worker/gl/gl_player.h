@@ -23,6 +23,7 @@ public:
     void define(const api::Parameter& parameter, uint64_t recorded, uint64_t actual) override;
 
 private:
+    bool needsNoPreparing(const RecordedCall& call) const;
     void playPrepared(const RecordedCall& call);
     void before(const RecordedCall& call);
     void after(const RecordedCall& call);
@@ -35,6 +36,7 @@ private:
     GlContexts contexts_;
     LiveCall live_;
     GlContext* context_ = nullptr;  // Of the call that is being played.
+    bool anyNameDiffers_ = false;
     std::vector<std::byte> spare_;
 };
 
