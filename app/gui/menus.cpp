@@ -78,7 +78,7 @@ void Window::makeMenus(QMenuBar* bar) {
 
 void Window::makeGoMenu(QMenu* menu) {
     menu->addActions({back_, forward_});
-    menu->addAction("&Load again", QKeySequence("F5"), [this] { history_.empty() ? void() : load(); });
+    menu->addAction("&Load again", QKeySequence("F5"), context_.retry);
     if (!events_) return;
     menu->addSeparator();
     const auto add = [&](const char* text, const char* keys, std::function<void(EventId)> act) {

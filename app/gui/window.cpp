@@ -5,6 +5,7 @@
 #include <QFileInfo>
 #include <QMouseEvent>
 #include <QProgressBar>
+#include <QScreen>
 #include <QSettings>
 #include <QStatusBar>
 #include <QTimer>
@@ -28,7 +29,10 @@ Window::Window(Opening opening) : opening_(std::move(opening)), context_(opening
     resize(1600, 900);
     openDrops(this);
     context_.follow = [this](const Link& link) { follow(link); };
-    context_.retry = [this] { load(); };
+    context_.retry = [this] {
+        context_.replays.startAfresh();
+        if (!history_.empty()) load();
+    };
     context_.addRun = [this](const std::string& chip) { addRun(chip); };
     context_.selectResource = [this](const std::string& resource) {
         if (timeline_) timeline_->setResource(resource);
@@ -126,6 +130,8 @@ void Window::waitUntilDrawn() {
 
 void Window::rememberLayout() {
     remembersLayout_ = opening_.kind == FileKind::Capture;
+    resize(size().boundedTo(screen()->availableSize()));
+    docks_.arrange(kPresets[0]);
     if (!remembersLayout_) return;
     restoreGeometry(QSettings().value("geometry").toByteArray());
     restoreState(QSettings().value("layout").toByteArray());
@@ -167,8 +173,9 @@ void Window::addRun(const std::string& chip) {
     auto work = [this, chip](Explorer& explorer) -> Delivery {
         const inspect::ReplayResult result = inspect::replayCapture(
             opening_.path, {.chip = &decode::virtualChipNamed(chip), .onProgress = explorer.session().onProgress});
-        explorer.forgetRuns();
+
         return [this, chip, failure = result.failure, runs = explorer.runNames()] {
+            context_.replays.startAfresh();
             if (!failure.empty()) showError(this, fmt::format("the replay on {} ended early: {}", chip, failure));
             if (std::ranges::count(runs, chip) && !history_.empty()) go({here().event, chip});
             listRuns(runs);

@@ -36,8 +36,6 @@ Explorer::Explorer(const std::string& path) : session_(path), calls_(session_.fi
 
 Explorer::~Explorer() = default;
 
-void Explorer::forgetRuns() { runs_.clear(); }
-
 Explorer::OpenRun& Explorer::runNamed(const std::string& name) {
     std::unique_ptr<OpenRun>& run = runs_[name];
     if (!run) run = std::make_unique<OpenRun>(session_, name);
@@ -102,12 +100,10 @@ void Explorer::addEarlier(EventReport& report) {
     if (earlier == before.rend()) return;
     const HardwareEvent hardware = runNamed(report.selection.run).radeon.hardware(*earlier);
     if (!hardware.mainDraw()) return;
-    const EventDraw& draw = hardware.draw({});
-    constexpr auto kCode = &decode::ShaderLaunch::code;
-    if (!std::ranges::equal(draw.hardware.shaders, report.hardware->draw(report.draw).hardware.shaders, {}, kCode,
-                            kCode))
-        return;
-    report.earlier = findResources(hardware.chip, draw, nullptr);
+    DrawResources resources = findResources(hardware.chip, hardware.draw({}), nullptr);
+    const auto code = [](const StageProgram& each) -> const auto& { return each.program.words; };
+    if (!std::ranges::equal(resources.programs, report.resources.programs, {}, code, code)) return;
+    report.earlier = std::move(resources);
     report.earlierEvent = earlier->id;
 }
 

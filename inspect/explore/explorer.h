@@ -27,9 +27,6 @@ public:
     // The memory that the selected draw saw; null when there is no such draw. It must not leave this thread.
     std::shared_ptr<const decode::GpuMemory> memoryAt(const Selection& selection);
 
-    // To call when a run has been added, which may replace one of its name.
-    void forgetRuns();
-
 private:
     struct OpenRun;
 

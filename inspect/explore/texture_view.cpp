@@ -82,10 +82,11 @@ void addOverlay(ShownPicture& shown, const Placement& placement, const ViewOptio
 
 ShownPicture showPicture(ApiPicture picture, const std::optional<Placement>& placement, const ViewOptions& options) {
     const Picture slice = picture.image.slice(options.layer);
-    ShownPicture shown{.pixels = {slice.width, slice.height},
-                       .bottomUp = picture.image.bottomUp,
-                       .display = {options.range ? *options.range : defaultRange(slice), options.channels},
-                       .values = summarise(slice)};
+    ShownPicture shown{
+        .pixels = {slice.width, slice.height},
+        .bottomUp = (picture.image.bottomUp || picture.contents->resource.id.starts_with("window:")) != options.flips,
+        .display = {options.range ? *options.range : defaultRange(slice), options.channels},
+        .values = summarise(slice)};
     const std::vector<uint8_t> pixels = displayPixels(slice, shown.display);
     shown.pixels.bytes.assign(std::as_bytes(std::span(pixels)).begin(), std::as_bytes(std::span(pixels)).end());
     shown.values.notFinite = markNotFinite(slice, shown.pixels);
@@ -158,7 +159,7 @@ ShownPicture showFromMemory(const Placement& placement, const TextureMemory& mem
     const uint64_t planeBytes = uint64_t{level.size.width} * level.size.height * level.planeBytes();
     const MemoryWindow window{(uint64_t{corner->slice} * level.samples + corner->sample) * planeBytes, level.size.width,
                               level.size.height};
-    ShownPicture shown{.display = {options.range.value_or(ValueRange{}), options.channels}};
+    ShownPicture shown{.bottomUp = options.flips, .display = {options.range.value_or(ValueRange{}), options.channels}};
     shown.pixels = memoryPicture(placement, linear, window, shown.display);
     addOverlay(shown, placement, options);
     return shown;

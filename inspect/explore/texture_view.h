@@ -12,6 +12,7 @@ struct ViewOptions {
     uint32_t layer = 0;
     int32_t sample = -1;
     When when = When::After;
+    bool flips = false;
     std::optional<decode::ValueRange> range;  // Absent: what suits the picture.
     std::array<bool, 4> channels{true, true, true, false};
     std::optional<decode::MapColour> overlay;

@@ -128,8 +128,12 @@ storage::Statement prepareReadOnly(const storage::Database& database, const std:
 
 }  // namespace
 
-SqlQuery::SqlQuery(const std::string& path, const std::string& sql)
-    : file_(storage::CaptureFile::open(path)), statement_(prepareReadOnly(file_->database(), sql)) {
+SqlQuery::SqlQuery(const std::string& path, const std::string& sql, std::function<bool()> keepsGoing)
+    : keepsGoing_(std::move(keepsGoing)),
+      file_(storage::CaptureFile::open(path)),
+      statement_(prepareReadOnly(file_->database(), sql)) {
+    const auto stops = [](void* query) { return int(!static_cast<SqlQuery*>(query)->keepsGoing_()); };
+    if (keepsGoing_) sqlite3_progress_handler(file_->database().handle(), 10000, stops, this);
     for (int i = 0; i < sqlite3_column_count(statement_.handle()); ++i)
         columns_.emplace_back(sqlite3_column_name(statement_.handle(), i));
 }

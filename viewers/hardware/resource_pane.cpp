@@ -96,7 +96,8 @@ private:
         const BoundDescriptor* earlier = report_->earlierOf(bound);
         constexpr auto kValue = &decode::DecodedWord::value;
         const bool isChanged =
-            earlier && !std::ranges::equal(earlier->descriptor.words, bound.descriptor.words, {}, kValue, kValue);
+            earlier && (earlier->descriptor.address != bound.descriptor.address ||
+                        !std::ranges::equal(earlier->descriptor.words, bound.descriptor.words, {}, kValue, kValue));
         QString name;
         if (!bound.objects.empty()) {
             const replay::Binding& object = bound.objects[0];

@@ -162,7 +162,10 @@ void Canvas::paintGrid(QPainter& painter, QSize cell, const QColor& colour) cons
 void Canvas::paintMarks(QPainter& painter) const {
     for (const QRect& related : marks_.related) {
         const QRectF box = toScreen(related);
-        painter.fillRect(QRectF(box.topLeft(), box.size().expandedTo({1, 1})), QColor(255, 255, 255, 110));
+        // A dot, where there is room, leaves the colour to be seen.
+        const QSizeF size = box.size().boundedTo({3, 3}).expandedTo({1, 1});
+        painter.fillRect(QRectF(box.center() - QPointF(size.width(), size.height()) / 2, size),
+                         QColor(255, 255, 255, 170));
     }
     if (!marks_.spot) return;
     painter.setRenderHint(QPainter::Antialiasing);

@@ -8,6 +8,14 @@ CaptureThread::CaptureThread(std::string path) : path_(std::move(path)) {}
 
 CaptureThread::~CaptureThread() = default;
 
+void CaptureThread::startAfresh() {
+    auto work = [this]() -> Background::Delivery {
+        explorer_.reset();
+        return [] {};
+    };
+    background_.request(&explorer_, work, {});
+}
+
 void CaptureThread::ask(Background::Topic topic, std::function<Background::Delivery(inspect::Explorer&)> work,
                         Background::Failure failed) {
     auto opened = [this, work = std::move(work)] {

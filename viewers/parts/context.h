@@ -22,6 +22,8 @@ public:
 
     void ask(Background::Topic topic, std::function<Background::Delivery(inspect::Explorer&)> work,
              Background::Failure failed);
+    // Forgets all answers, and ends the replay worker, before the next question.
+    void startAfresh();
     Background& background() { return background_; }
 
 private:

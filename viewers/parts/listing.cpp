@@ -155,8 +155,11 @@ void Listing::paintLine(QPainter& painter, size_t index, int top) {
         painter.setPen(colourOf(tone));
         if (xOf(column) < whole.right()) painter.drawText(QPointF(xOf(column), top + 1 + fontMetrics().ascent()), text);
     };
-    for (const Span& span : highlight(listed.text, contents_.syntax))
-        write(span.begin, listed.text.mid(span.begin, span.length), span.tone);
+    const qsizetype closing = listed.text.indexOf("*/");
+    const qsizetype start = !listed.isInComment ? 0 : closing < 0 ? listed.text.size() : closing + 2;
+    write(0, listed.text.left(start), Tone::Faint);
+    for (const Span& span : highlight(listed.text.mid(start), contents_.syntax))
+        write(start + span.begin, listed.text.mid(start + span.begin, span.length), span.tone);
     write(listed.text.size() + kRemarkGap, listed.remark, listed.link ? Tone::Accent : Tone::Faint);
     painter.setClipping(false);
 }

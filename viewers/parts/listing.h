@@ -17,6 +17,7 @@ struct ListedLine {
     std::optional<Link> link;  // Of the remark.
     std::optional<Tone> wash;  // Behind the whole line.
     std::vector<Span> boxes;   // Parts of the text to frame.
+    bool isInComment = false;  // One that an earlier line opened.
 };
 
 class Listing : public QAbstractScrollArea {

@@ -87,6 +87,10 @@ void Pane::setHardwareOrigin(const QString& what) { setOrigin("read", what + " Â
 
 void Pane::explainNoHardware(const std::string& reason) {
     origin_->show({});
+    if (report_->event && report_->hardware && !report_->hardware->submissions.empty()) {
+        const Link packets{Link::To::Packet, report_->hardware->submissions[0].submission.number};
+        return explain(sentence(reason), "Show its packets", [this, packets] { context_.follow(packets); });
+    }
     if (!report_->event || !report_->selection.run.empty()) return explain(sentence(reason));
     explain(sentence(reason) + ". A replay on a virtual chip adds one, and needs no GPU.", "Replay on polaris10",
             [this] { context_.addRun("polaris10"); });

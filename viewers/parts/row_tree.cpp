@@ -136,7 +136,10 @@ public:
         }
         const auto write = [&](const QString& text, Tone tone) {
             if (text.isEmpty() || box.width() <= 0) return;
-            const QString shown = option.fontMetrics.elidedText(text.left(400), Qt::ElideRight, box.width());
+            // The end of a name often holds its index.
+            const bool isName = index.column() == 0 && !text.contains(' ');
+            const QString shown =
+                option.fontMetrics.elidedText(text.left(400), isName ? Qt::ElideMiddle : Qt::ElideRight, box.width());
             painter->setPen(colourOf(tone));
             painter->drawText(box, Qt::AlignVCenter | Qt::TextSingleLine, shown);
             box.setLeft(box.left() + option.fontMetrics.horizontalAdvance(shown + ' '));
@@ -206,7 +209,7 @@ void RowTree::reveal(const std::vector<size_t>& path) {
     }
     if (index == currentIndex().siblingAtColumn(0)) return;
     selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
-    scrollTo(index);
+    if (!viewport()->rect().contains(visualRect(index).center())) scrollTo(index, PositionAtCenter);
 }
 
 void RowTree::currentChanged(const QModelIndex& current, const QModelIndex& previous) {

@@ -30,12 +30,13 @@ QTabBar { qproperty-drawBase: 0; }
 QTabBar::tab { padding: 5px 10px 3px; color: %6; border: none; border-bottom: 2px solid transparent; }
 QTabBar::tab:hover { color: %5; }
 QTabBar::tab:selected { color: %5; border-bottom-color: %7; }
-QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 2px 3px; }
-QToolButton:hover { background: %3; border-color: %4; }
-QToolButton:checked { background: %8; }
+QToolButton { border: 1px solid %4; border-radius: 4px; padding: 2px 1px; }
+QToolButton:hover { background: %3; border-color: %6; }
+QToolButton:checked { background: %8; border-color: %8; }
 QToolButton::menu-indicator { image: none; }
 QLineEdit { background: %2; border: 1px solid %4; border-radius: 4px; padding: 2px 4px; }
 QLineEdit:focus { border-color: %7; }
+QCheckBox::indicator:unchecked { border: 1px solid %6; border-radius: 2px; background: %2; }
 QAbstractScrollArea { border: none; }
 QHeaderView::section { background: %2; color: %6; border: none; border-bottom: 1px solid %4; padding: 2px 4px; }
 QScrollBar { background: %2; }
@@ -77,7 +78,7 @@ QFont smallFont() { return sized(QApplication::font(), 10); }
 
 void applyTheme(Theme theme) {
     current = theme;
-    QPalette palette(colourOf(Tone::Raised), colourOf(Tone::Window));
+    QPalette palette(colourOf(current == Theme::Dark ? Tone::Base : Tone::Raised), colourOf(Tone::Window));
     for (auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText,
                       QPalette::HighlightedText}) {
         palette.setColor(role, colourOf(Tone::Text));

@@ -27,7 +27,7 @@ ShaderPairs::ShaderPairs(std::vector<Shader> before, std::vector<Shader> after)
 ShaderComparison::ShaderComparison(const QString& name)
     : which_(makeChoice({}, name + " shader", [this] { showPair(); })),
       form_(makeChoice({"ISA", "NIR"}, name + " form", [this] { showPair(); })),
-      figures_(new RowTree(name + " figures", {{"Figure"}, {"A", 48}, {"B", 48}}, {})) {
+      figures_(new RowTree(name + " figures", {{"Figure"}, {"A", 46}, {"B", 46}}, {})) {
     setObjectName(name);
     figures_->setRootIsDecorated(false);
     for (size_t side = 0; side < 2; ++side) {
@@ -38,7 +38,7 @@ ShaderComparison::ShaderComparison(const QString& name)
     for (size_t side = 0; side < 2; ++side)
         connect(listings_[side]->verticalScrollBar(), &QScrollBar::valueChanged,
                 listings_[1 - side]->verticalScrollBar(), &QScrollBar::setValue);
-    setContent(makeSplit(Qt::Horizontal, {{makeStack({makeBar({which_, form_}), figures_}), 30},
+    setContent(makeSplit(Qt::Horizontal, {{makeStack({makeBar({which_, form_}), figures_}), 26},
                                           {makeStack({captions_[0], listings_[0]}), 35},
                                           {makeStack({captions_[1], listings_[1]}), 35}}));
 }
@@ -84,7 +84,7 @@ void ShaderComparison::showPair() {
         listings_[side]->setContents({lines.size(), lineAt, showsNir ? Syntax::Nir : Syntax::Isa, 5});
     }
     if (const auto first = std::ranges::find(lines, false, &AlignedLine::isSame); first != lines.end())
-        listings_[0]->mark({uint32_t(first - lines.begin())});
+        listings_[0]->scrollToTop(size_t(std::max<ptrdiff_t>(first - lines.begin() - 3, 0)));
     showContent();
 }
 

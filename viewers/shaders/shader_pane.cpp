@@ -56,7 +56,7 @@ public:
         };
         setContent(makeStack({makeBar({stages_, nullptr, files_, forms_, toggle("Source", columns[0]),
                                        toggle("NIR", columns[1]), toggle("ISA", columns[2]), find_}),
-                              makeSplit(Qt::Horizontal, {{columns[0], 27}, {columns[1], 29}, {columns[2], 44}})}));
+                              makeSplit(Qt::Horizontal, {{columns[0], 25}, {columns[1], 29}, {columns[2], 46}})}));
     }
 
     bool reveal(const Link& link) override {
@@ -173,9 +173,16 @@ private:
     // Lines of a text, with the chosen word framed.
     Listing::Contents textContents(std::string_view text, Syntax syntax, const Listing* listing) const {
         const QStringList lines = toQt(text).replace('\t', "    ").split('\n');
+        std::vector<bool> inComment{false};
+        for (const QString& line : lines) {
+            const qsizetype opens = line.section("//", 0, 0).lastIndexOf("/*"), closes = line.lastIndexOf("*/");
+            inComment.push_back(opens == closes ? bool(inComment.back()) : opens > closes);
+        }
         return {size_t(lines.size()),
-                [this, lines, listing](size_t index) {
-                    ListedLine line{QString::number(index + 1), lines[qsizetype(index)]};
+                [this, lines, inComment, listing](size_t index) {
+                    ListedLine line{.number = QString::number(index + 1),
+                                    .text = lines[qsizetype(index)],
+                                    .isInComment = inComment[index]};
                     if (wordIn_ == listing) line.boxes = occurrences(line.text, word_, Tone::Accent);
                     return line;
                 },

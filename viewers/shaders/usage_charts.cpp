@@ -59,6 +59,7 @@ PressureChart::PressureChart() {
     setMouseTracking(true);
     setCursor(Qt::PointingHandCursor);
     setMinimumHeight(150);
+    setMaximumHeight(420);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 }
 
@@ -190,7 +191,7 @@ void paintOccupancy(QPainter& painter, const QRect& box, const inspect::Analysed
     title(painter, plot,
           formatted("Waves on a SIMD, by {} allocated", nameOf(Resource::Vgprs, shader.shader.chip.generation)));
     axisLabels(painter, plot, QString::number(occupancy.mostWaves), "0");
-    for (size_t vgprs = 32; vgprs < waves.size(); vgprs += 32)
+    for (size_t vgprs = 32; vgprs + 1 < waves.size(); vgprs += 32)
         label(painter, {xOf(vgprs), plot.bottom(), 0, 14}, Qt::AlignCenter, QString::number(vgprs));
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(QPen(colourOf(Tone::Base), 1.5));

@@ -27,7 +27,7 @@ std::vector<Figure> figuresOf(const AnalysedShader& analysed) {
                       !allocated                    ? "named"
                       : usage.allocationIsEstimated ? "estimated"
                                                     : "allocated",
-                      formatted("{} live at the peak", file.peak), tone};
+                      formatted("{} live at peak", file.peak), tone};
     };
     std::vector<Figure> figures{registers(Resource::Vgprs, usage.allocation.vgprs, usage.live.vector, Tone::Vector)};
     if (analysed.shader.program.isVliw())
@@ -115,6 +115,7 @@ public:
             context_.follow({Link::To::Instructions, index_, 0, {instruction}});
         };
         page_ = makeStack({figures, pressure_, occupancy});
+        static_cast<QBoxLayout*>(page_->layout())->setStretchFactor(pressure_, 1);
         page_->setBackgroundRole(QPalette::Base);
         auto* scroller = new QScrollArea;
         scroller->setWidgetResizable(true);
@@ -144,7 +145,7 @@ private:
                         {shown_->usage.allocationIsEstimated ? "" : "read", Tone::Good, true},
                         {shown_->usage.allocationIsEstimated ? "" : "allocation"},
                         {"derived", Tone::Changed, true},
-                        {"the rest, from the code"}});
+                        {"all else"}});
         delete notes_;
         notes_ = makeStack({});
         for (const Advice& advice : shown_->usage.advice) {
@@ -162,6 +163,7 @@ private:
             notes_->layout()->addWidget(makeParagraph(toQt(advice.finding + ' ' + advice.remedy), QPalette::Text));
         }
         notes_->layout()->addWidget(makeParagraph(factsOf(*shown_), QPalette::PlaceholderText));
+        static_cast<QBoxLayout*>(notes_->layout())->addStretch();
         page_->layout()->addWidget(notes_);
         page_->update();
         showContent();

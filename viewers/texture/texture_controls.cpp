@@ -46,6 +46,7 @@ TextureControls::TextureControls(const std::function<void()>& changed, QWidget* 
       sample_(makeChoice({}, "Sample", changed)),
       overlay_(makeChoice({}, "Overlay", changed)),
       layer_(new QSpinBox),
+      flips_(makeToggle("Flip", "Turn the picture upside down", false, changed)),
       before_(makeToggle("Before", "Show it as it was before the event", false, changed)),
       readAs_(makeEntry("Read memory as", changed)) {
     for (const Overlay& overlay : kOverlays) overlay_->addItem(overlay.name);
@@ -70,7 +71,7 @@ TextureControls::TextureControls(const std::function<void()>& changed, QWidget* 
         changed();
     });
     widget_ = makeStack({makeBar({level_, layer_, sample_, overlay_, channels_[0], channels_[1], channels_[2],
-                                  channels_[3], range, before_, reads, nullptr, extras}),
+                                  channels_[3], range, flips_, before_, reads, nullptr, extras}),
                          readAs_});
     widget_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
 }
@@ -142,6 +143,7 @@ void TextureControls::setTexture(const inspect::EventTexture& texture) {
         sample_->addItem(formatted("Sample {}", sample));
     sample_->setVisible(shape.samples > 1);
     for (QLineEdit* entry : {low_, high_, readAs_}) entry->clear();
+    flips_->setChecked(false);
 }
 
 void TextureControls::setShown(const inspect::ShownPicture& picture) {
@@ -164,6 +166,7 @@ inspect::ViewOptions TextureControls::options() const {
                                  .layer = uint32_t(layer_->value()),
                                  .sample = sample_->currentIndex() - 1,
                                  .when = before_->isChecked() ? inspect::When::Before : inspect::When::After,
+                                 .flips = flips_->isChecked(),
                                  .overlay = kOverlays[overlay_->currentIndex()].colour};
     for (size_t i = 0; i < 4; ++i) options.channels[i] = channels_[i]->isChecked();
     bool hasLow = false, hasHigh = false;

@@ -34,7 +34,7 @@ private:
     QComboBox *level_, *sample_, *overlay_;
     QSpinBox* layer_;
     std::array<QToolButton*, 4> channels_{};
-    QToolButton* before_;
+    QToolButton *flips_, *before_;
     QLineEdit *low_ = nullptr, *high_ = nullptr, *readAs_;
     QWidget* widget_;
     std::string resource_;

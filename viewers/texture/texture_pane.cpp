@@ -1,4 +1,5 @@
 // A texture's picture beside its bytes in the order of their addresses. A pointer on either marks the other.
+#include <QBoxLayout>
 #include <QFileDialog>
 #include <QListWidget>
 #include <QMessageBox>
@@ -61,7 +62,7 @@ public:
         list_->setFlow(QListView::TopToBottom);
         list_->setWrapping(false);
         list_->setIconSize(kThumbnail);
-        list_->setFixedWidth(92);
+        list_->setFixedWidth(102);
         list_->setFont(smallFont());
         list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
         connect(list_, &QListWidget::currentRowChanged, [this](int row) { choose(size_t(row)); });
@@ -85,8 +86,12 @@ public:
 
         QWidget* views = makeSplit(Qt::Horizontal, {{makeStack({pictureCaption_, pictureSlot_}), 1},
                                                     {makeStack({layoutCaption_, memorySlot_}), 1}});
-        QSplitter* middle = makeSplit(Qt::Horizontal, {{list_, 0}, {views, 1}});
-        middle->setChildrenCollapsible(false);
+        auto* middle = new QWidget;
+        auto* row = new QHBoxLayout(middle);
+        row->setContentsMargins({});
+        row->setSpacing(1);
+        row->addWidget(list_);
+        row->addWidget(views);
         setContent(makeStack({controls_.widget(), middle, details_}));
     }
 
@@ -106,11 +111,10 @@ private:
         const QSignalBlocker quiet(list_);
         list_->clear();
         loaded_.reset();
+        if (!report_->state) return explainNoState();
         if (report_->textures.empty()) {
             origin()->show({});
-            return report_->state
-                       ? explain("This event uses no texture, image or target. Its buffers are in the Buffer tab.")
-                       : explainNoState();
+            return explain("This event uses no texture, image or target. Its buffers are in the Buffer tab.");
         }
         QPixmap blank(kThumbnail);
         blank.fill(colourOf(Tone::Window));
@@ -139,6 +143,7 @@ private:
     }
 
     void loadPicture() {
+        pictureCaption_->show({{"Picture", Tone::Text}, {"loading…", Tone::Changed}});
         context_.replays.background().drop(memory_);
         auto work = [this, report = report_, index = chosen_, options = controls_.options(),
                      readAs = controls_.reinterpretation()](Explorer& explorer) -> Delivery {

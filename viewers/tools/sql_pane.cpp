@@ -43,7 +43,7 @@ public:
 private:
     void run() {
         auto work = [this, sql = query_->text().toStdString()]() -> Background::Delivery {
-            inspect::SqlQuery query(context_.path, sql);
+            inspect::SqlQuery query(context_.path, sql, [this] { return context_.tools.keepsGoing(); });
             const std::vector<std::string>& names = query.columns();
             std::vector<RowTree::Column> columns;
             for (const std::string& name : names)

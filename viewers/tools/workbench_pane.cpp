@@ -78,7 +78,7 @@ public:
         });
         QWidget* bar = makeBar(
             {language_,
-             makeButton("Take the event's", "Take the source of the shader that is shown", [this] { take(); }),
+             makeButton("Take the shown source", "Take the source of the shader that is shown", [this] { take(); }),
              makeButton("Build", "Build now", [this] { build(); }), nullptr, pin_,
              new Caption({{"A", Tone::Bad, true}}), chips_[0], new Caption({{"B", Tone::Good, true}}), chips_[1]});
         setContent(makeStack({bar, makeSplit(Qt::Horizontal, {{editor_, 3}, {results_, 7}})}));
@@ -99,13 +99,13 @@ private:
         if (event->type() == QEvent::PaletteChange) highlighter_->rehighlight();
     }
 
+    std::vector<SourceFile> shownSources() const {
+        if (report_->shaders.empty()) return report_->sources;
+        return report_->shaders[shader_ < report_->shaders.size() ? shader_ : report_->mainShader()].shader.sources;
+    }
+
     void take() {
-        const std::vector<SourceFile> none;
-        const std::vector<SourceFile>& sources = !refresh() ? none
-                                                 : shader_ < report_->shaders.size()
-                                                     ? report_->shaders[shader_].shader.sources
-                                                     : report_->sources;
-        for (const SourceFile& source : sources) {
+        for (const SourceFile& source : refresh() ? shownSources() : std::vector<SourceFile>{}) {
             const auto* language = std::ranges::find_if(kLanguages, [&](const Language& each) {
                 return source.name == each.sourceName || source.name.ends_with(each.extension);
             });
@@ -141,8 +141,8 @@ private:
             const std::vector<Shader> edited = compile(second);
             const auto pairs = std::make_shared<ShaderPairs>(first == second ? edited : compile(first), edited);
             return [this, pairs, titles] {
-                setOrigin("compiled", "by " + toQt(pairs->sides[1][0].compiler) +
-                                          "; nothing is run, and the capture is not changed");
+                setOrigin("compiled",
+                          "by " + toQt(pairs->sides[1][0].compiler) + "; nothing is run, and no file is changed");
                 results_->show(pairs, titles);
             };
         };
@@ -162,7 +162,7 @@ private:
     ShaderComparison* results_ = new ShaderComparison("Built");
     QTimer pause_;
     std::optional<Variant> pinned_;
-    size_t shader_ = 0;
+    size_t shader_ = SIZE_MAX;
     bool hasTaken_ = false;
 };
 

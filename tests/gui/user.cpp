@@ -1,0 +1,178 @@
+#include "tests/gui/user.h"
+
+#include <QtTest/qtestkeyboard.h>
+#include <QtTest/qtestmouse.h>
+
+#include <QComboBox>
+#include <QSettings>
+#include <QTabBar>
+
+#include "tests/support/process.h"
+#include "viewers/parts/listing.h"
+#include "viewers/parts/row_tree.h"
+
+namespace gpuscope::test {
+namespace {
+
+using namespace viewers;
+
+std::string textOf(const QModelIndex& row) {
+    QStringList cells;
+    for (int column = 0; column < row.model()->columnCount(row.parent()); ++column)
+        cells += row.siblingAtColumn(column).data().toString();
+    return cells.join(" | ").toStdString();
+}
+
+QString textOf(const ListedLine& line) { return line.text + "  " + line.remark; }
+
+}  // namespace
+
+User::User() {
+    // It lasts as long as the process, as Qt does not start twice.
+    if (!QApplication::instance()) {
+        static const char* arguments[] = {"gui_tests", "-platform", "offscreen"};
+        static int count = 3;
+        new QApplication(count, const_cast<char**>(arguments));
+        QApplication::setOrganizationName("gpuscope");
+        // The offscreen platform warns of each thing that a window manager would do.
+        qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString& text) {
+            if (!text.startsWith("This plugin does not support")) fmt::print(stderr, "{}\n", text.toStdString());
+        });
+        setenv("OCL_ICD_VENDORS", "/etc/OpenCL/vendors/pocl.icd", 1);
+    }
+    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, toQt(folder_.path()));
+    applyTheme(Theme::Dark);
+}
+
+std::string User::capture(const std::string& example, const std::vector<std::string>& chips) {
+    const std::string path = folder_.path(example + ".gscope");
+    std::vector<std::string> arguments{"capture", "-o", path};
+    for (const std::string& chip : chips) arguments.insert(arguments.end(), {"--gpu", chip});
+    arguments.insert(arguments.end(), {"--", buildPath("examples/" + example)});
+    const Outcome outcome = gpuscope(arguments);
+    EXPECT_EQ(outcome.status, 0) << outcome;
+    return path;
+}
+
+void User::open(const app::Opening& opening) {
+    window_ = std::make_unique<app::Window>(app::checked(opening));
+    root_ = window_.get();
+    window_->show();
+    window_->activateWindow();
+    settle();
+}
+
+void User::settle() {
+    window_ ? window_->waitUntilDrawn() : QApplication::processEvents();
+    // To look at what a test saw.
+    if (const char* folder = getenv("GPUSCOPE_TEST_SCREENSHOTS")) {
+        static int step = 0;
+        root_->grab().save(formatted("{}/{}-{:02}.png", folder,
+                                     testing::UnitTest::GetInstance()->current_test_info()->name(), step++));
+    }
+}
+
+void User::click(QWidget* widget, QPoint point) {
+    QTest::mouseClick(root_->windowHandle(), Qt::LeftButton, {}, widget->mapTo(root_, point));
+    settle();
+}
+
+void User::click(const QString& name) { click(find(name), find(name)->rect().center()); }
+
+void User::hover(QWidget* widget, QPoint point) {
+    QTest::mouseMove(root_->windowHandle(), widget->mapTo(root_, point));
+    settle();
+}
+
+void User::clickTab(const QString& title) {
+    for (QTabBar* bar : root_->findChildren<QTabBar*>())
+        for (int tab = 0; tab < bar->count(); ++tab)
+            if (bar->tabText(tab) == title && !bar->visibleRegion().isEmpty())
+                return click(bar, bar->tabRect(tab).center());
+    throw std::runtime_error("no tab is in sight with the title " + title.toStdString());
+}
+
+void User::clickRow(const QString& tree, const QString& text, int column) {
+    auto* view = find<RowTree>(tree);
+    for (QModelIndex row = view->model()->index(0, 0); row.isValid(); row = view->indexBelow(row)) {
+        const QModelIndex cell = row.siblingAtColumn(column);
+        if (!cell.data().toString().startsWith(text)) continue;
+        view->scrollTo(cell);
+        return click(view->viewport(), view->visualRect(cell).topLeft() + QPoint(8, 8));
+    }
+    throw std::runtime_error("no row starts with " + text.toStdString() + " among\n" + rows(tree));
+}
+
+size_t User::clickLine(const QString& listing, const QString& text) {
+    auto* view = find<Listing>(listing);
+    for (size_t line = 0; line < view->count(); ++line) {
+        const qsizetype column = textOf(view->line(line)).indexOf(text);
+        if (column < 0) continue;
+        view->scrollToTop(line);
+        view->viewport()->repaint();
+        click(view->viewport(), view->pointOf(line, int(column)));
+        return line;
+    }
+    throw std::runtime_error("no line has " + text.toStdString() + " among\n" + lines(listing));
+}
+
+void User::choose(const QString& choice, const QString& text) {
+    auto* box = find<QComboBox>(choice);
+    QTest::mouseClick(root_->windowHandle(), Qt::LeftButton, {}, box->mapTo(root_, QPoint(box->width() - 8, 8)));
+    ASSERT_TRUE(box->view()->isVisible()) << choice.toStdString();
+    const int row = box->findText(text, Qt::MatchStartsWith);
+    ASSERT_GE(row, 0) << text.toStdString();
+    box->view()->setCurrentIndex(box->model()->index(row, 0));
+    QTest::keyClick(box->view(), Qt::Key_Return);
+    settle();
+}
+
+void User::enter(const QString& entry, const QString& text) {
+    click(entry);
+    ASSERT_EQ(root_->focusWidget(), find(entry));
+    QTest::keyClick(find(entry), Qt::Key_A, Qt::ControlModifier);
+    QTest::keyClick(find(entry), Qt::Key_Backspace);
+    QTest::keyClicks(find(entry), text);
+    QTest::keyClick(find(entry), Qt::Key_Return);
+    settle();
+}
+
+void User::press(const char* shortcut) {
+    root_->activateWindow();
+    QApplication::processEvents();
+    QTest::keySequence(root_->windowHandle(), QKeySequence(shortcut));
+    settle();
+}
+
+std::string User::caption(const QString& name) const { return find<Caption>(name)->text().toStdString(); }
+
+std::string User::rows(const QString& tree) const {
+    const auto* view = find<RowTree>(tree);
+    std::string text;
+    for (QModelIndex row = view->model()->index(0, 0); row.isValid(); row = view->indexBelow(row))
+        text += textOf(row) + '\n';
+    return text;
+}
+
+std::string User::currentRow(const QString& tree) const {
+    const QModelIndex row = find<RowTree>(tree)->currentIndex();
+    return row.isValid() ? textOf(row) : "";
+}
+
+std::string User::lines(const QString& listing) const {
+    const auto* view = find<Listing>(listing);
+    QString text;
+    for (size_t line = 0; line < view->count(); ++line) text += textOf(view->line(line)) + '\n';
+    return text.toStdString();
+}
+
+std::string User::markedLines(const QString& listing) const {
+    const auto* view = find<Listing>(listing);
+    QString text;
+    for (uint32_t line : view->marked()) text += textOf(view->line(line)) + '\n';
+    return text.toStdString();
+}
+
+bool User::isSeen(const QString& name) const { return !find(name)->visibleRegion().isEmpty(); }
+
+}  // namespace gpuscope::test
