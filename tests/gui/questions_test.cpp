@@ -1,6 +1,4 @@
 // The questions that gpuscope exists to answer, each answered with the mouse and the keyboard.
-#include <QPushButton>
-
 #include "tests/gui/user.h"
 #include "tests/support/process.h"
 #include "viewers/parts/canvas.h"
@@ -43,7 +41,7 @@ TEST_F(Questions, HowAnImageLiesInMemoryAndHowItGetsThere) {
     EXPECT_NE(picture->grab().toImage(), plain);
 
     clickRow("Event tree", "0 glTexImage2D");
-    click(find("Shader")->findChild<QPushButton*>(), {9, 9});
+    clickRemedy("Shader");
     EXPECT_TRUE(isSeen("Packet tree"));
     EXPECT_THAT(rows("Packet tree"), ContainsRegex("DMA ring|dma ring"));
 }

@@ -4,6 +4,7 @@
 #include <QtTest/qtestmouse.h>
 
 #include <QComboBox>
+#include <QPushButton>
 #include <QSettings>
 #include <QTabBar>
 
@@ -82,6 +83,12 @@ void User::click(const QString& name) { click(find(name), find(name)->rect().cen
 void User::hover(QWidget* widget, QPoint point) {
     QTest::mouseMove(root_->windowHandle(), widget->mapTo(root_, point));
     settle();
+}
+
+void User::clickRemedy(const QString& pane) {
+    for (QPushButton* button : find(pane)->findChildren<QPushButton*>())
+        if (button->isVisible()) return click(button, button->rect().center());
+    throw std::runtime_error(pane.toStdString() + " offers no button");
 }
 
 void User::clickTab(const QString& title) {

@@ -30,6 +30,8 @@ protected:
     void click(QWidget* widget, QPoint point);
     void click(const QString& name);
     void hover(QWidget* widget, QPoint point);
+    // On the button that an empty pane offers.
+    void clickRemedy(const QString& pane);
     void clickTab(const QString& title);
     // On the first row whose cell in that column starts with the text.
     void clickRow(const QString& tree, const QString& text, int column = 0);

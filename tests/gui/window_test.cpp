@@ -1,7 +1,7 @@
 // The window as a whole: opening, selection, links, history, bookmarks, and work that is slow or fails.
+#include <QAbstractButton>
 #include <QApplication>
 #include <QClipboard>
-#include <QPushButton>
 #include <QTimer>
 #include <future>
 #include <random>
@@ -86,7 +86,7 @@ TEST_F(Gui, AnEmptyPaneSaysWhyAndAddsTheRunThatItLacks) {
     EXPECT_TRUE(isSeen("Source"));
     auto* usage = find<Slot>("Register usage");
     EXPECT_THAT(usage->explanation().toStdString(), HasSubstr("no run on a Radeon"));
-    click(usage->findChild<QPushButton*>(), {9, 9});
+    clickRemedy("Register usage");
     EXPECT_THAT(lines("ISA"), HasSubstr("image_sample"));
     choose("Chip", "Replay on rv770");
     EXPECT_THAT(lines("ISA"), HasSubstr("SAMPLE"));
@@ -103,7 +103,7 @@ TEST_F(Gui, AReplayThatFailsLeavesTheHardwaresSideAndCanBeTriedAgain) {
     EXPECT_THAT(rows("Constants"), Not(HasSubstr("gloss")));
     clickTab("State");
     EXPECT_THAT(find<Slot>("State")->explanation().toStdString(), HasSubstr("failed"));
-    click(find("State")->findChild<QPushButton*>(), {9, 9});
+    clickRemedy("State");
     EXPECT_THAT(rows("State tree"), HasSubstr("gloss float | 90"));
 }
 
