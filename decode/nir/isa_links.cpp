@@ -47,9 +47,8 @@ public:
             sides_[what].nir.push_back({index, std::move(slots)});
         };
         if (line.kind != NirLine::Kind::Instruction) return;
-        if (isAnyOf(name, {"tex", "txb", "txl", "txd", "txf", "txf_ms", "tg4"}) ||
-            (contains(name, "image") && name.ends_with("load")))
-            return add(kSample);
+        if (isAnyOf(name, {"tex", "txb", "txl", "txd", "txf", "txf_ms", "tg4"})) return add(kSample, textureOf(line));
+        if (contains(name, "image") && name.ends_with("load")) return add(kSample);
         if (contains(name, "image") && containsAny(name, {"store", "atomic"})) return add(kImageStore);
         if (name.starts_with("load_ubo")) return add(kConstant, wordsOfUniform(line));
         if (name == "load_ssbo") return add(kBufferLoad);
@@ -86,7 +85,7 @@ public:
         const bool loads = opcode.memory == MemoryOperation::Load || opcode.memory == MemoryOperation::Sample;
         if (opcode.memory == MemoryOperation::None || opcode.memory == MemoryOperation::Query) return;
         if (opcode.name.starts_with("s_buffer_load")) return add(kConstant, wordsOfScalarLoad(instruction));
-        if (opcode.space == AddressSpace::Image) return add(loads ? kSample : kImageStore);
+        if (opcode.space == AddressSpace::Image) return loads ? add(kSample, textureOf(instruction)) : add(kImageStore);
         if (opcode.space == AddressSpace::Lds) return add(kShared);
         if (opcode.space != AddressSpace::Buffer) return;
         if (loads && nir_.stage == "vertex" && instruction.modifier("idxen")) return add(kInput);
@@ -95,6 +94,7 @@ public:
 
     std::vector<IsaLink> link() {
         addOutputs();
+        rankTextures(sides_[kSample]);
         if (!program_.isVliw()) nameBuffers(sides_[kConstant]);
         std::vector<IsaLink> links;
         for (const auto& [what, sides] : sides_) linkKind(what, sides, links);
@@ -108,6 +108,47 @@ private:
 
     static int64_t field(const NirLine& line, std::string_view name) {
         return leadingNumber(after(line.text, name)).value_or(0);
+    }
+
+    // "1 (texture)", or the binding of the variable whose deref is the first source.
+    std::vector<int64_t> textureOf(const NirLine& line) const {
+        const std::string_view text = line.text;
+        if (const size_t end = text.find(" (texture)"); end != text.npos)
+            return run(leadingNumber(text.substr(text.rfind(' ', end - 1) + 1)).value_or(0), 1);
+        for (uint32_t source : line.sources()) {
+            const std::vector<uint32_t>& definitions = nir_.values[source].definitions;
+            std::string_view name = definitions.empty() ? "" : after(nir_.lines[definitions[0]].text, "deref_var &");
+            const auto variable = std::ranges::find(nir_.variables, takeUntil(name, ' '), &NirVariable::name);
+            if (variable != nir_.variables.end() && variable->binding) return {*variable->binding};
+        }
+        return {};
+    }
+
+    // The resource's number, or the offset that the descriptor was loaded from.
+    std::vector<int64_t> textureOf(const Instruction& instruction) const {
+        if (program_.isVliw()) return {instruction.numericModifier("resource")};
+        const auto descriptor = std::ranges::find(instruction.operands, OperandKind::Scalar, &Operand::kind);
+        const Instruction& load = program_.instructions[writers_[descriptor->index]];
+        if (!load.opcode->name.starts_with("s_load") || load.operands[2].isRegister()) return {};
+        return {load.operands[2].value};
+    }
+
+    // Drivers keep textures in the order of their numbers, so where both sides show as many, the nth is the nth.
+    static void rankTextures(Sides& samples) {
+        std::set<int64_t> seen[2];
+        std::vector<Item>* const items[] = {&samples.nir, &samples.isa};
+        bool areAllKnown = true;
+        for (size_t side = 0; side < 2; ++side) {
+            for (const Item& item : *items[side]) {
+                seen[side].insert(item.slots.begin(), item.slots.end());
+                areAllKnown &= !item.slots.empty();
+            }
+        }
+        const bool canRank = areAllKnown && seen[0].size() == seen[1].size();
+        for (size_t side = 0; side < 2; ++side)
+            for (Item& item : *items[side])
+                item.slots = canRank ? run(std::distance(seen[side].begin(), seen[side].find(item.slots[0])), 1)
+                                     : std::vector<int64_t>{};
     }
 
     // The buffer's number, and the word in it.

@@ -50,7 +50,17 @@ TEST_F(ShowShaders, OfADrawInPiglit) {
         EXPECT_EQ(shader["statistics"]["code_bytes"], shader["driver_statistics"].at("Code Size"));
     }
     EXPECT_THAT(show(draw, "source", "polaris10").at(1)["sources"].at(0)["text"], HasSubstr("texture2D"));
-    EXPECT_EQ(show(draw, "nir", "polaris10").at(1)["stages"].at(0)["handed_over"]["stage"], "fragment");
+    const json stage = show(draw, "nir", "polaris10").at(1)["stages"].at(0);
+    EXPECT_EQ(stage["handed_over"]["stage"], "fragment");
+    // Whichever side of the `if` LLVM puts first, NIR's first sample is of the first texture, whose descriptor is
+    // lower.
+    const json code = show(draw, "isa", "polaris10").at(1)["instructions"];
+    std::vector<uint64_t> descriptors;
+    for (const json& link : stage["links"])
+        if (link["what"] == "sample")
+            descriptors.push_back(code[link["instructions"].at(0).get<size_t>()]["descriptors"].at(0)["address"]);
+    ASSERT_EQ(descriptors.size(), 2);
+    EXPECT_LT(descriptors[0], descriptors[1]);
     EXPECT_THAT(gpuscope({"show", file, draw, "isa"}).out,
                 testing::ContainsRegex("image_sample.*image at 0x.*sampler at 0x.*NIR ~"));
 }
