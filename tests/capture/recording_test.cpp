@@ -89,6 +89,26 @@ TEST_F(Recording, OnlyDriverSettingsAreKeptOfTheEnvironment) {
     EXPECT_EQ(readFile(file).find("hunter2"), std::string::npos);
 }
 
+TEST_F(Recording, ForAChipTheProgramIsShownOnlyWhatBothCanDo) {
+    EXPECT_THAT(run(gl("limits"), host).out,
+                testing::AllOf(HasSubstr("alignment 16\n"), HasSubstr("GL_ARB_compute_shader ")));
+    EXPECT_THAT(capture(gl("limits"), {"--gpu", "rv770"}).out,
+                testing::AllOf(HasSubstr("alignment 256\n"), HasSubstr("GL_ARB_texture_float "),
+                               Not(HasSubstr("GL_ARB_compute_shader "))));
+    expectVerified();
+}
+
+TEST_F(Recording, ItWorksFromAFolderWithASpaceInItsName) {
+    const std::string prefix = folder.path("my tools");
+    std::filesystem::create_directories(prefix + "/bin");
+    std::filesystem::copy(buildPath("bin/gpuscope"), prefix + "/bin");
+    std::filesystem::create_directory_symlink(buildPath("lib"), prefix + "/lib");
+    const Outcome outcome =
+        run(Words{prefix + "/bin/gpuscope", "capture", "--gpu", "hawaii", "-o", file, "--"} + gl("rectangle"), host);
+    EXPECT_THAT(outcome.err, HasSubstr("added a run on hawaii"));
+    EXPECT_THAT(ask("show", {lastEvent("draw"), "packets"}).out, HasSubstr("DRAW_INDEX"));
+}
+
 TEST_F(Recording, NamesAreSpelledOut) {
     capture(gl("animation", "2"));
     const std::string calls = ask("calls").out;

@@ -119,6 +119,20 @@ TEST_F(Replay, WhatAChipCannotDoIsReportedAndTheRestGoesOn) {
     EXPECT_THAT(ask("show", {lastEvent("draw"), "packets"}).out, HasSubstr("DRAW_INDEX"));
 }
 
+TEST_F(Replay, AnotherMesaAddsARunOfItsOwn) {
+    std::filesystem::create_directories(folder.path("patched/lib/dri"));
+    const Outcome installed =
+        run({"sh", "-c", "ln -s /usr/lib/*/dri/radeonsi_dri.so \"$0\"", folder.path("patched/lib/dri")});
+    ASSERT_EQ(installed.status, 0) << installed;
+    capture(gl("rectangle"));
+    host.environment.insert(host.environment.end(), {"LD_DEBUG=files", "LD_DEBUG_OUTPUT=" + folder.path("loaded")});
+    EXPECT_EQ(ask("replay", {"--gpu", "hawaii", "--mesa", folder.path("patched")}).status, 0);
+    EXPECT_EQ(run({"grep", "-rq", "--include=loaded.*", "patched/lib/dri/radeonsi_dri.so", folder.path()}).status, 0);
+    EXPECT_EQ(askJson("info")["runs"][1]["name"], "hawaii-patched");
+    EXPECT_THAT(ask("replay", {"--mesa", folder.path("absent")}).err, HasSubstr("is not a folder"));
+    EXPECT_EQ(askJson("info")["runs"].size(), 2);
+}
+
 TEST_F(Replay, InAWindow) {
     if (!std::getenv("DISPLAY")) GTEST_SKIP() << "needs an X display";
     capture(gl("animation", "3"));

@@ -36,9 +36,9 @@ bool isSampled(uint64_t frame) {
 void recordPicture(Fn what, const GlContext& context) {
     if (std::getenv(kNoPicturesVariable)) return;
     const auto [width, height] = context.draw->size;
-    // OpenGL ES cannot read a deeper surface as bytes.
+    // OpenGL ES cannot read a surface of floats as bytes.
     if (context.read != context.draw || width <= 0 || height <= 0 ||
-        (context.draw->format.red > 8 && context.features.es))
+        (context.draw->format.red > 10 && context.features.es))
         return;
     const std::vector<std::byte> pixels = api::readWindowPixels(context.features, width, height);
     recordOwn(what, width, height, pixels.size(), pixels.data());

@@ -50,7 +50,7 @@ public:
         char average[32];
         std::snprintf(average, sizeof average, "%.1f ms", 1000 / ImGui::GetIO().Framerate);
         ImGui::PlotLines("##times", milliseconds_, kHistory, int((facts.frame + 1) % kHistory), average, 0, FLT_MAX,
-                         {-1, 32});
+                         {ImGui::GetContentRegionAvail().x, 32});
         ImGui::Text("%" PRIu64 " calls, %.1f MB", facts.calls, double(facts.fileBytes) / 1e6);
         if (lastBookmark_)
             ImGui::TextDisabled("Bookmarked frame %" PRIu64, *lastBookmark_);

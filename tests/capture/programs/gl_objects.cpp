@@ -138,6 +138,15 @@ SCENARIO(queryFeedsDraw) {
     printPicture();
 }
 
+SCENARIO(limits) {
+    const Window window;
+    GLint alignment = 0;
+    glGetIntegerv(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT, &alignment);
+    std::printf("alignment %d\n%s\n", alignment, reinterpret_cast<const char*>(glGetString(GL_EXTENSIONS)));
+    glRectf(0, 0, 1, 1);
+    printPicture();
+}
+
 SCENARIO(unknownExtension) {
     const Window window;
     std::printf("%d\n", eglGetProcAddress("glNotInAnyRegistryXYZ") != nullptr);
