@@ -88,7 +88,9 @@ size_t indirectBytes(const Call& call) {
 
 // No memory is mapped at such a low address, so most offsets need no query.
 bool pointsToClient(const void* pointer, GLenum binding) {
-    return reinterpret_cast<uintptr_t>(pointer) >= 0x10000 && queryableContext() && !api::glInteger(binding);
+    if (reinterpret_cast<uintptr_t>(pointer) < 0x10000 || !thisThread.context) return false;
+    // A glBegin may have failed, or a display list ended it, so the call may well be legal.
+    return queryableContext() ? !api::glInteger(binding) : readableBytes(pointer, 1) != 0;
 }
 
 void attachIndexLists(Call& call, size_t parameter) {
