@@ -69,6 +69,7 @@ enum class Extent : uint8_t {
     ControlPoints,
     PixelMap,
     QueryResult,
+    BufferData,
     Kept,  // The driver writes there later, as in glSelectBuffer.
     // OpenCL
     Info,

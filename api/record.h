@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "api/function.h"
@@ -146,6 +147,8 @@ public:
 private:
     const std::byte* at_;
 };
+
+inline std::string asString(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 
 // The characters of a Text attachment, without its NUL.
 inline std::string_view asText(Bytes bytes) {

@@ -64,6 +64,11 @@ api::Bytes CallReader::data(api::Attachment attachment, std::vector<std::byte>& 
     return {spare.data(), filled};
 }
 
+api::Bytes CallReader::data(const RecordedCall& call, size_t parameter, std::vector<std::byte>& spare) {
+    const std::optional<api::Attachment> attachment = call.record.attachment(parameter);
+    return attachment ? data(*attachment, spare) : api::Bytes();
+}
+
 std::string CallReader::text(const RecordedCall& call, size_t parameter) {
     std::string text;
     std::vector<std::byte> spare;

@@ -44,6 +44,8 @@ public:
 
     // An attachment's bytes. Those in pieces are put together in `spare`.
     api::Bytes data(api::Attachment attachment, std::vector<std::byte>& spare);
+    // Of a parameter's first attachment; empty when it has none.
+    api::Bytes data(const RecordedCall& call, size_t parameter, std::vector<std::byte>& spare);
     // The text of a parameter; for a list, all its strings end to end.
     std::string text(const RecordedCall& call, size_t parameter);
 

@@ -73,10 +73,7 @@ void Player::play(const RecordedCall& call) {
 
 void Player::playOwn(Process& process, const RecordedCall& call) {
     AddressSpace& memory = process.playback.memory;
-    const auto data = [&] {
-        const std::optional<api::Attachment> attachment = call.record.attachment(call.function->arity - 1);
-        return attachment ? reader_.data(*attachment, spare_) : api::Bytes();
-    };
+    const auto data = [&] { return reader_.data(call, call.function->arity - 1, spare_); };
     switch (call.canonical()) {
     case Fn::gpuscopeMapped: return memory.setSize(call.at(0), call.at(1));
     case Fn::gpuscopeUnmapped: return memory.remove(call.at(0));

@@ -20,6 +20,7 @@ TEST_F(Hazard, CoherentMappingAlsoFromAnotherThread) { expectFaithful(gl("cohere
 TEST_F(Hazard, CoherentMappingWithExplicitFlush) { expectFaithful(gl("coherentWithExplicitFlush")); }
 TEST_F(Hazard, MappedBufferDeletedAndItsNameReused) { expectFaithful(gl("mappedNameReused")); }
 TEST_F(Hazard, ReadBackThroughACoherentMapping) { expectFaithful(gl("coherentReadBack")); }
+TEST_F(Hazard, BufferOnTheProgramsOwnMemory) { expectFaithful(gl("pinnedMemory")); }
 TEST_F(Hazard, MappingAcrossFrames) { expectFaithful(gl("mappingAcrossFrames")); }
 TEST_F(Hazard, FaultHandlerInstalledBeforeAMapping) { expectFaithful(gl("ownFaultHandler", "before")); }
 TEST_F(Hazard, FaultHandlerInstalledAfterAMapping) { expectFaithful(gl("ownFaultHandler", "after")); }

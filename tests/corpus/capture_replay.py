@@ -106,6 +106,8 @@ def result_of(case, prefix, patience):
 
 def judge(case, gpuscope):
     """One of a few outcomes, and its cause."""
+    if not shutil.which(case.command[0]):
+        return "not installed", ""
     native = result_of(case, [], 1)
     if native is None:
         return "too slow natively", ""

@@ -48,6 +48,7 @@ struct GlContext {
     bool usesClientArrays = false;
     std::vector<ClientArray> arraysAtBegin;
     uint64_t fenceAfterAllWork = 0;
+    uint32_t pinnedBinding = 0;  // AMD_pinned_memory has no query for it.
 
     void* overlayContext = nullptr;
     Overlay* overlay = nullptr;

@@ -136,6 +136,9 @@ void attachGlInput(Call& call, size_t parameter) {
     const auto* pointer = call.at<const void*>(parameter);
     switch (call.function->first[parameter].extent) {
     case Extent::Kept: return call.attachAddress(parameter);
+    case Extent::BufferData:
+        return call.attach(parameter, pointer, count(call, "size"),
+                           call.at(0) == GL_EXTERNAL_VIRTUAL_MEMORY_BUFFER_AMD ? api::kInPlace : 0);
     case Extent::IndexLists: return attachIndexLists(call, parameter);
     case Extent::ArrayPointer:
         if (!pointsToClient(pointer, GL_ARRAY_BUFFER_BINDING)) return;

@@ -49,6 +49,9 @@ void beforeQueryable(Call& call, GlContext& context) {
     case Fn::glBufferStorage:
     case Fn::glNamedBufferData:
     case Fn::glNamedBufferStorage: return beforeNewStorage(call, context);
+    case Fn::glBindBuffer:
+        if (call.at(0) == GL_EXTERNAL_VIRTUAL_MEMORY_BUFFER_AMD) context.pinnedBinding = call.at<GLuint>(1);
+        return;
     case Fn::glDeleteBuffers: return beforeDeleteBuffers(call, context);
     case Fn::glViewport: return checkSurfaceSize(context, call.at<int>(2), call.at<int>(3));
     default: return;

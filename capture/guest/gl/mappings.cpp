@@ -1,5 +1,6 @@
 #include "capture/guest/gl/mappings.h"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -27,6 +28,9 @@ struct Mappings {
     std::mutex mutex;
     std::map<Key, Mapping> byBuffer;
 };
+
+// A buffer on the program's own memory (AMD_pinned_memory) is like a coherent mapping, beside any real one.
+constexpr GLuint kPinned = 1u << 31;
 
 // Let the many programs that map nothing skip the lock and the queries.
 constinit std::atomic<size_t> mappedCount = 0, shadowedCount = 0;
@@ -74,6 +78,13 @@ void visitMappings(Key first, Key last, Visit visit) {
     }
 }
 
+void add(Key key, Mapping mapping) {
+    auto& [mutex, byBuffer] = immortal<Mappings>();
+    const std::lock_guard lock(mutex);
+    shadowedCount += mapping.shadow.has_value();
+    mappedCount += byBuffer.insert_or_assign(key, std::move(mapping)).second;
+}
+
 // A deleted buffer lives on where it is still attached, so its last writes matter.
 bool endMapping(Mapping& mapping) {
     if (mapping.shadow && mapping.writable()) mapping.shadow->recordChanges(Fn::gpuscopeWritten);
@@ -101,14 +112,9 @@ void afterMap(const Call& call, const GlContext& context) {
     // A buffer that is mapped for writing too is often fresh, and its contents undefined.
     if (!mapping.writable()) recordMemory(Fn::gpuscopeObserved, mapping.address, {mapping.size});
     const bool flushesTellAll = mapping.access & GL_MAP_FLUSH_EXPLICIT_BIT && !(mapping.access & GL_MAP_COHERENT_BIT);
-    if (mapping.access & GL_MAP_PERSISTENT_BIT && !flushesTellAll) {
+    if (mapping.access & GL_MAP_PERSISTENT_BIT && !flushesTellAll)
         mapping.shadow.emplace(mapping.address, mapping.size, mapping.writable());
-        ++shadowedCount;
-    }
-    const Key key = keyOf(call, context);
-    auto& [mutex, byBuffer] = immortal<Mappings>();
-    const std::lock_guard lock(mutex);
-    mappedCount += byBuffer.insert_or_assign(key, std::move(mapping)).second;
+    add(keyOf(call, context), std::move(mapping));
 }
 
 void beforeFlushMapped(const Call& call, const GlContext& context) {
@@ -135,6 +141,12 @@ void beforeUnmap(Call& call, const GlContext& context) {
 }
 
 void beforeNewStorage(const Call& call, const GlContext& context) {
+    if (namesTarget(call) && call.at(0) == GL_EXTERNAL_VIRTUAL_MEMORY_BUFFER_AMD && context.pinnedBinding) {
+        const auto* memory = call.at<const std::byte*>(2);
+        const size_t size = readableBytes(memory, std::max<int64_t>(call.at<int64_t>(1), 0));
+        return add({context.shareGroup, context.pinnedBinding | kPinned},
+                   {memory, size, GL_MAP_WRITE_BIT, Shadow(memory, size, false)});
+    }
     if (mappedCount == 0) return;
     const Key key = keyOf(call, context);
     // Only immutable storage is mapped persistently, and there the call fails.
@@ -146,7 +158,8 @@ void beforeDeleteBuffers(const Call& call, const GlContext& context) {
     const auto* names = call.at<const GLuint*>(1);
     for (const GLuint name :
          std::span(names, readableBytes(names, api::countedBytes(call.function->first[1], call.slots)) / 4))
-        visitMappings({context.shareGroup, name}, {context.shareGroup, name}, endMapping);
+        for (const Key& key : {Key{context.shareGroup, name}, Key{context.shareGroup, name | kPinned}})
+            visitMappings(key, key, endMapping);
 }
 
 void forgetMappings(uint32_t shareGroup) {

@@ -16,8 +16,6 @@ namespace {
 using api::clInfo;
 using api::Fn;
 
-std::string keyOf(api::Bytes binary) { return {reinterpret_cast<const char*>(binary.data()), binary.size()}; }
-
 void replaceEvent(cl_event& slot, cl_event event) {
     if (event) DRIVER(clRetainEvent)(event);
     if (slot) DRIVER(clReleaseEvent)(slot);
@@ -33,11 +31,6 @@ std::string buildLog(cl_program program) {
 void leaveToTheProgram(cl_command_queue, cl_uint, void**, void*) {}
 
 }  // namespace
-
-api::Bytes ClPlayer::dataOf(const RecordedCall& call, size_t parameter) {
-    const std::optional<api::Attachment> attachment = call.record.attachment(parameter);
-    return attachment ? playback_.reader.data(*attachment, spare_) : api::Bytes();
-}
 
 uint64_t ClPlayer::translate(const RecordedCall& call, const api::Parameter& parameter, uint64_t recorded) {
     if (!recorded) return 0;
@@ -110,7 +103,7 @@ void ClPlayer::keepEvent(const RecordedCall& call, cl_event event) {
 bool ClPlayer::adaptProgramCall(const RecordedCall& call) {
     const bool foreign = !playback_.verifier.report.sameDriver;
     if (call.canonical() == Fn::clCreateProgramWithBinary) {
-        const auto known = sourcesOfBinaries_.find(keyOf(dataOf(call, 4)));
+        const auto known = sourcesOfBinaries_.find(api::asString(dataOf(call, 4)));
         if (known == sourcesOfBinaries_.end() || known->second.text.empty() || !(foreign || playback_.mode.inspect))
             return false;
         const char* text = known->second.text.c_str();
@@ -193,7 +186,7 @@ void ClPlayer::track(const RecordedCall& call) {
     case Fn::clCreateProgramWithSource: return setSource("OpenCL C", playback_.reader.text(call, 2));
     case Fn::clCreateProgramWithIL: return setSource("SPIR-V", "");
     case Fn::clCreateProgramWithBinary:
-        if (const auto known = sourcesOfBinaries_.find(keyOf(dataOf(call, 4)));
+        if (const auto known = sourcesOfBinaries_.find(api::asString(dataOf(call, 4)));
             known == sourcesOfBinaries_.end() || (playback_.verifier.report.sameDriver && !playback_.mode.inspect))
             setSource("binary", "");
         return;
@@ -345,7 +338,7 @@ void ClPlayer::playOwn(const RecordedCall& call) {
         return includedFiles_->add(playback_.reader.text(call, 0), playback_.reader.text(call, 1));
     case Fn::gpuscopeClContext: return createContext(call);
     case Fn::gpuscopeClBinary:
-        sourcesOfBinaries_[keyOf(dataOf(call, 2))] = objects_.sources[static_cast<cl_program>(actual(0))];
+        sourcesOfBinaries_[api::asString(dataOf(call, 2))] = objects_.sources[static_cast<cl_program>(actual(0))];
         return;
     case Fn::gpuscopeWatch: return replaceEvent(watches_[call.at(0)], lastWatched_[call.record.header().thread]);
     case Fn::gpuscopeWatchEnded:

@@ -41,7 +41,9 @@ private:
     void checkStatus(const RecordedCall& call, cl_int status);
     void adoptDevice(const RecordedCall& call);
     void createContext(const RecordedCall& call);
-    api::Bytes dataOf(const RecordedCall& call, size_t parameter);
+    api::Bytes dataOf(const RecordedCall& call, size_t parameter) {
+        return playback_.reader.data(call, parameter, spare_);
+    }
 
     Playback& playback_;
     LiveCall live_;

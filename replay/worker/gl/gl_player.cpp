@@ -46,11 +46,6 @@ void GlPlayer::define(const api::Parameter& parameter, uint64_t recorded, uint64
     if (parameter.meaning < Meaning::NamedByEnum) context_->names(parameter.meaning).define(recorded, actual);
 }
 
-api::Bytes GlPlayer::dataOf(const RecordedCall& call, size_t parameter) {
-    const std::optional<api::Attachment> attachment = call.record.attachment(parameter);
-    return attachment ? playback_.reader.data(*attachment, spare_) : api::Bytes();
-}
-
 // Most calls take only values, and on the driver that was captured those mean what they meant.
 bool GlPlayer::needsNoPreparing(const RecordedCall& call) const {
     const uint16_t traits = call.function->traits;

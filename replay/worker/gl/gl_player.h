@@ -30,7 +30,9 @@ private:
     void checkError(const RecordedCall& call);
     void restoreWindow(const RecordedCall& call);
     void compareFrame(const RecordedCall& call);
-    api::Bytes dataOf(const RecordedCall& call, size_t parameter);
+    api::Bytes dataOf(const RecordedCall& call, size_t parameter) {
+        return playback_.reader.data(call, parameter, spare_);
+    }
 
     Playback& playback_;
     GlContexts contexts_;

@@ -38,8 +38,6 @@ std::string whyLinkFailed(GLuint program) {
     return log.empty() ? "it is another driver's binary, and the capture does not hold its source" : log;
 }
 
-std::string keyOf(api::Bytes binary) { return {reinterpret_cast<const char*>(binary.data()), binary.size()}; }
-
 }  // namespace
 
 void GlPrograms::noteSource(uint32_t program, uint32_t shaderType, std::string text) {
@@ -60,11 +58,11 @@ void GlPrograms::noteSources(uint32_t program) {
 }
 
 void GlPrograms::noteBinary(uint32_t program, api::Bytes binary) {
-    sourcesOfBinaries_[keyOf(binary)] = sources(program);
+    sourcesOfBinaries_[api::asString(binary)] = sources(program);
 }
 
 void GlPrograms::loadedBinary(uint32_t program, api::Bytes binary) {
-    const auto known = sourcesOfBinaries_.find(keyOf(binary));
+    const auto known = sourcesOfBinaries_.find(api::asString(binary));
     programs_[program].sources = known == sourcesOfBinaries_.end() ? std::vector<ShaderSource>() : known->second;
     if (known == sourcesOfBinaries_.end() || api::glProgramInteger(program, GL_LINK_STATUS)) return;
     relink(program);

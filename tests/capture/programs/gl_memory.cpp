@@ -116,6 +116,20 @@ SCENARIO(coherentReadBack) {
     printChecksum(mapped, kBytes);
 }
 
+SCENARIO(pinnedMemory) {
+    const Window window;
+    alignas(4096) static Vertex own[1024];
+    const GLuint buffer = newBuffer(GL_EXTERNAL_VIRTUAL_MEMORY_BUFFER_AMD);
+    glBufferData(GL_EXTERNAL_VIRTUAL_MEMORY_BUFFER_AMD, sizeof own, own, GL_STREAM_DRAW);
+    glBindBuffer(GL_ARRAY_BUFFER, buffer);
+    pointAt(nullptr);
+    for (int i = 0; i < 2; ++i) {
+        writeTriangle(own, i);
+        drawAndWait();
+    }
+    printPicture();
+}
+
 SCENARIO(ownFaultHandler) {
     lazyPage = static_cast<char*>(mmap(nullptr, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
     const bool early = std::strcmp(scenarioArgument(), "before") == 0;
