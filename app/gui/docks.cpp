@@ -53,7 +53,8 @@ void Docks::arrange(const Preset& preset) {
                               Qt::Horizontal);
         if (!preset.widths[quarter]) continue;
         cells += firsts[quarter];
-        widths += preset.widths[quarter] * window_.width() / 1600;
+        const bool isFixed = quarter == size_t(Quarter::Events);
+        widths += isFixed ? preset.widths[quarter] : preset.widths[quarter] * window_.width() / 1600;
         heights += preset.heights[rowOf(quarter)] * window_.height() / 900;
     }
     for (const Entry& entry : entries_) {

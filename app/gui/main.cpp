@@ -44,6 +44,23 @@ Arguments parse(int argc, char** argv) {
     return arguments;
 }
 
+// A capture is not trusted, and what is wrong with one must not end the program in the middle of a click.
+class Application : public QApplication {
+public:
+    using QApplication::QApplication;
+
+    bool notify(QObject* receiver, QEvent* event) override {
+        try {
+            return QApplication::notify(receiver, event);
+        } catch (const std::runtime_error& error) {
+            if (std::exchange(failure, error.what()) != error.what()) fmt::print(stderr, "gpuscope: {}\n", failure);
+            return false;
+        }
+    }
+
+    std::string failure;
+};
+
 void writeScreenshot(QWidget& widget, const std::string& path) {
     QBuffer png;
     if (!widget.grab().save(&png, "PNG")) throw std::runtime_error("the screenshot cannot be encoded");
@@ -70,7 +87,7 @@ int run(int argc, char** argv) {
             "there is no display to open a window on; --screenshot PNG and 'gpuscope show' need none");
     }
     int count = int(forQt.size());
-    const QApplication application(count, const_cast<char**>(forQt.data()));
+    Application application(count, const_cast<char**>(forQt.data()));
     std::setlocale(LC_NUMERIC, "C");  // Qt takes the user's, and the decoders read numbers as C writes them.
     QApplication::setOrganizationName("gpuscope");
     QApplication::setApplicationName("gpuscope");
@@ -96,6 +113,7 @@ int run(int argc, char** argv) {
     if (!arguments.screenshot) return QApplication::exec();
     window.waitUntilDrawn();
     if (!window.failure().empty()) throw std::runtime_error(window.failure());
+    if (!application.failure.empty()) return 2;
     writeScreenshot(window, *arguments.screenshot);
     return 0;
 }

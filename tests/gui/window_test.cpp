@@ -1,7 +1,11 @@
 // The window as a whole: opening, selection, links, history, bookmarks, and work that is slow or fails.
+#include <QtTest/qtestkeyboard.h>
+
 #include <QAbstractButton>
 #include <QApplication>
 #include <QClipboard>
+#include <QComboBox>
+#include <QTabBar>
 #include <QTimer>
 #include <future>
 #include <random>
@@ -172,6 +176,34 @@ TEST_F(Gui, CancelsAQueryThatWouldNeverEnd) {
     enter("Query", "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n");
     EXPECT_THAT(static_cast<Slot*>(find("Result")->parentWidget())->explanation().toStdString(),
                 HasSubstr("nterrupted"));
+}
+
+// GPUSCOPE_TEST_CAPTURE names another capture to wander in, for longer. A replay on a chip may be added to it.
+TEST_F(Gui, WithstandsClicksAtRandom) {
+    const char* other = getenv("GPUSCOPE_TEST_CAPTURE");
+    open({other ? other : capture("mosaic", {"cayman"})});
+    std::mt19937 random(11);
+    for (int step = 0; step < (other ? 400 : 80); ++step) {
+        std::vector<QWidget*> targets{find("Timeline")};
+        for (QWidget* widget : window_->findChildren<QWidget*>()) {
+            const auto* button = qobject_cast<QAbstractButton*>(widget);
+            const bool takesClicks = dynamic_cast<Canvas*>(widget) || qobject_cast<QAbstractScrollArea*>(widget) ||
+                                     qobject_cast<QTabBar*>(widget) || (button && button->isCheckable()) ||
+                                     (qobject_cast<QComboBox*>(widget) && widget != find("Chip"));
+            if (takesClicks && widget->window() == root_ && !widget->visibleRegion().isEmpty())
+                targets.push_back(widget);
+        }
+        QWidget* target = targets[random() % targets.size()];
+        const QPoint point(int(random() % unsigned(target->width())), int(random() % unsigned(target->height())));
+        if (auto* choice = qobject_cast<QComboBox*>(target)) {
+            QTest::keyClick(choice, random() % 3 ? Qt::Key_Down : Qt::Key_Up);
+            window_->waitUntilDrawn();
+        } else {
+            hover(target, point);
+            click(target, point);
+        }
+        ASSERT_EQ(window_->failure(), "") << "at step " << step;
+    }
 }
 
 TEST_F(Gui, CapturesAProgramFromTheLaunchDialog) {

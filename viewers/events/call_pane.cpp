@@ -41,6 +41,7 @@ public:
         listing_->onActivate = [this](size_t call) {
             if (const std::optional<Link> link = lineAt(call).link) context_.follow(*link);
         };
+        focusOnFind(search_);
         setContent(makeStack({makeBar({search_}), listing_}));
         auto work = [this](Explorer& explorer) -> Delivery {
             return [this, summary = summarise(explorer.session())] {

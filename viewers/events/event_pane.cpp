@@ -62,6 +62,7 @@ EventPane::EventPane(Context& context)
       view_(new RowTree("Event tree", {{}}, context.follow)),
       slot_(new Slot(view_)) {
     connect(filter_, &QLineEdit::textEdited, [this] { rebuild(); });
+    focusOnFind(filter_);
     view_->setIndentation(10);
     view_->onCurrent = [this](uint64_t event) { context_.follow({Link::To::Event, event}); };
     setContent(makeStack({makeBar({filter_, onlyShaderWork_, onlyBookmarks_}), slot_}));

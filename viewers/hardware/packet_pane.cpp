@@ -122,7 +122,8 @@ private:
                                                    .first(std::min<size_t>(words->size(), 10))
                                                    .subspan(entry.packet.type != decode::PacketType::Dma))
             if (word.registerOffset || !decode::registerRun(entry.packet).offset)
-                row.cells[1].text += toQt(word.registerOffset ? word.name : word.summary()) + ' ';
+                row.cells[1].text +=
+                    (word.registerOffset ? formatted("{}={:x}", word.name, word.value) : toQt(word.summary())) + ' ';
         if (entry.draw) {
             const EventDraw& draw = report_->hardware->draws[*entry.draw];
             row.cells[0].tone = Tone::Good;

@@ -15,6 +15,7 @@ class RegisterPane : public Pane {
 public:
     explicit RegisterPane(Context& context) : Pane(context, "Registers") {
         connect(filter_, &QLineEdit::textEdited, [this] { present(); });
+        focusOnFind(filter_);
         setContent(makeStack({makeBar({filter_, changedOnly_}), tree_}));
     }
 

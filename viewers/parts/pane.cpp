@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <QLabel>
 #include <QPushButton>
+#include <QShortcut>
 #include <QStackedLayout>
 
 #include "inspect/explore/event_report.h"
@@ -77,6 +78,12 @@ void Pane::showNothing(const QString& reason) {
     next_.reset();
     origin_->show({});
     explain(reason);
+}
+
+void Pane::focusOnFind(QWidget* entry) {
+    new QShortcut(
+        QKeySequence::Find, this, [entry] { entry->setFocus(Qt::ShortcutFocusReason); },
+        Qt::WidgetWithChildrenShortcut);
 }
 
 void Pane::setOrigin(const QString& badge, const QString& text, Tone tone) {

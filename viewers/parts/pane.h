@@ -58,6 +58,8 @@ protected:
     // Catches up with setReport(). False when there is no report yet.
     bool refresh();
 
+    // Ctrl+F then goes to that entry, from anywhere in the pane.
+    void focusOnFind(QWidget* entry);
     void setOrigin(const QString& badge, const QString& text, Tone tone = Tone::Good);
     void setHardwareOrigin(const QString& what);
     void explainNoHardware(const std::string& reason);

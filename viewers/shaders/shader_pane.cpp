@@ -45,6 +45,7 @@ public:
         nir_->onActivate = [this](size_t) { goToDefinition(); };
         isa_->onPick = [this](size_t line, int column) { pickInstruction(uint32_t(line), column); };
         find_->setMaximumWidth(200);
+        focusOnFind(find_);
         nirSlot_->setObjectName("NIR column");
 
         QWidget* columns[] = {makeStack({sourceCaption_, sourceSlot_}), makeStack({nirCaption_, nirSlot_}),
@@ -252,6 +253,9 @@ private:
         nirSlot_->showContent();
         if (!form()->nir) return nir_->setContents(textContents(shown()->shader.llvmIr, Syntax::LlvmIr, nir_));
         nir_->setContents({form()->nir->lines.size(), [this](size_t index) { return nirLine(index); }, Syntax::Nir});
+        const std::vector<decode::NirLine>& lines = form()->nir->lines;
+        nir_->scrollToTop(
+            size_t(std::ranges::find(lines, decode::NirLine::Kind::Block, &decode::NirLine::kind) - lines.begin()));
         std::vector<uint32_t> indexed;
         for (const decode::IndirectAccess& access : form()->usage->indirectAccesses)
             if (form()->marksIndexing) indexed.insert(indexed.end(), access.lines.begin(), access.lines.end());
