@@ -78,7 +78,7 @@ std::optional<EventId> Outline::usefulEvent() const {
     if (first == events.end()) return EventId{0};
     auto best = first;
     for (auto next = first; next != events.end() && next->frame == first->frame && next - first < kMostSkipped; ++next)
-        if (next->runsShaders()) best = next;
+        if (next->kind == EventKind::Draw) best = next;
     return EventId(best - events.begin());
 }
 

@@ -36,7 +36,7 @@ struct Outline {
     std::vector<Group> groups;
     std::vector<std::string> functions;
 
-    // The last draw or dispatch of the first frame that has one, unless that is a long replay away.
+    // In the first frame that runs shaders: the last draw that is not a long replay away, or else the first dispatch.
     std::optional<EventId> usefulEvent() const;
 };
 

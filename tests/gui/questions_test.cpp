@@ -21,7 +21,7 @@ TEST_F(Questions, HowAnImageLiesInMemoryAndHowItGetsThere) {
     hover(picture, picture->rect().center() + QPoint(40, -30));
     const QPoint pixel = picture->marks().spot->topLeft(), cell = memory->marks().spot->topLeft();
     const int offset = 4 * (512 * cell.y() + cell.x());
-    EXPECT_THAT(caption("Texel place"), StartsWith(fmt::format("base + {:#x} [", offset)));
+    EXPECT_THAT(caption("Texel place"), StartsWith(fmt::format("base + {:#x} macro tile", offset)));
     EXPECT_EQ(memory->marks().related.size(), 64U);
     const Outcome printed =
         gpuscope({"show", path, "10", "texture", "--at", fmt::format("{},{}", pixel.x(), pixel.y()), "--json"});

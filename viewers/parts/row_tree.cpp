@@ -208,8 +208,8 @@ void RowTree::reveal(const std::vector<size_t>& path) {
         }
     }
     if (index == currentIndex().siblingAtColumn(0)) return;
-    selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
     if (!viewport()->rect().contains(visualRect(index).center())) scrollTo(index, PositionAtCenter);
+    selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
 }
 
 void RowTree::currentChanged(const QModelIndex& current, const QModelIndex& previous) {

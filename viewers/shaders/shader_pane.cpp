@@ -133,6 +133,7 @@ private:
         const uint32_t start = notableInstruction(*analysed);
         pickInstruction(start, -1);
         isa_->setCurrent(start);
+        isa_->scrollToTop(start - std::min(start, 6U));
     }
 
     // The first sample, or else the peak of register pressure.
@@ -212,7 +213,9 @@ private:
             const bool isDrivers =
                 report_->draw && report_->event && !report_->hardware->draws[*report_->draw].byApplication;
             return sourceSlot_->explain(isDrivers ? "This shader is the driver's own, and has no source."
-                                                  : "Its source is not at hand.");
+                                        : report_->state && !file
+                                            ? "The program gave no source for this stage, so the driver wrote it."
+                                            : "Its source is not at hand.");
         }
         Listing::Contents contents = textContents(file->text, Syntax::Source, source_);
         if (hasCosts) {

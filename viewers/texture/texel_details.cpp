@@ -82,12 +82,6 @@ void TexelDetails::showPlace(const inspect::Placement& placement, const inspect:
                              uint64_t offset) {
     std::vector<Caption::Part> parts{{"base +"}, {formatted("{:#x}", offset), Tone::Text}};
     const std::optional<decode::TexelByte> found = placement.texelAt(offset);
-    if (memory && offset < memory->bytes.size()) {
-        const ByteOrigin origin = memory->origins[offset];
-        if (found)
-            parts.push_back({'[' + bytesAt(*memory, offset, placement.format.bytesPerElement) + ']', Tone::Number});
-        parts.push_back({toQt(nameOf(origin)), toneOf(origin)});
-    }
     QStringList equations{formatted("At {:#x}", uint64_t(placement.base) + offset)};
     if (found) {
         const decode::Explanation about = decode::explain(placement.layoutAt(offset), found->texel);
@@ -105,6 +99,12 @@ void TexelDetails::showPlace(const inspect::Placement& placement, const inspect:
             if (!bit.terms.empty())
                 equations += formatted("bit {} ({}) = {}{} = {:d}", bit.bit, bit.role, bit.terms,
                                        bit.inverted ? "^1" : "", bit.value);
+    }
+    if (memory && offset < memory->bytes.size()) {
+        const ByteOrigin origin = memory->origins[offset];
+        parts.push_back({toQt(nameOf(origin)), toneOf(origin)});
+        if (found)
+            parts.push_back({'[' + bytesAt(*memory, offset, placement.format.bytesPerElement) + ']', Tone::Number});
     }
     place_->show(std::move(parts));
     equation_->setToolTip(plainTip(equations.join('\n')));

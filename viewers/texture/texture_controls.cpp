@@ -127,8 +127,8 @@ void TextureControls::setTexture(const inspect::EventTexture& texture) {
 
     level_->clear();
     for (uint32_t level = 0; level < std::clamp(std::max(shape.levels, boundLevel + 1), 1U, 32U); ++level)
-        level_->addItem(formatted("Mip {} · {}×{}", level, std::max(shape.width >> level, 1U),
-                                  std::max(shape.height >> level, 1U)));
+        level_->addItem(formatted("Mip {}", level));
+    level_->setVisible(level_->count() > 1);
     level_->setCurrentIndex(std::min(int(boundLevel), level_->count() - 1));
     const QSignalBlocker quiet(layer_);
     layer_->setPrefix(shape.shape == "GL_TEXTURE_CUBE_MAP" ? "Face "

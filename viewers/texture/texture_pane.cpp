@@ -247,6 +247,7 @@ private:
              {toQt(shown.note), Tone::Bad},
              {shown.values.notFinite ? formatted("{} NaN or infinite", shown.values.notFinite) : "", Tone::Bad},
              {toQt(resource.label)},
+             {formatted("{}×{}", loaded_->pyramid->size().width(), loaded_->pyramid->size().height())},
              {toQt(shown.api ? resource.format : loaded_->placement->format.name)},
              {shown.bottomUp ? "· row 0 is at the bottom" : ""}});
         const decode::Level* level = shownLevel();
