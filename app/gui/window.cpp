@@ -25,6 +25,8 @@ using inspect::Explorer;
 using Delivery = Background::Delivery;
 
 Window::Window(Opening opening) : opening_(std::move(opening)), context_(opening_.path) {
+    // First, so that the events are read while the widgets are made.
+    if (opening_.kind == FileKind::Capture) openCapture();
     setWindowTitle(QFileInfo(toQt(opening_.path)).fileName() + " — gpuscope");
     resize(1600, 900);
     openDrops(this);
@@ -44,9 +46,7 @@ Window::Window(Opening opening) : opening_(std::move(opening)), context_(opening
     makeToolBar();
     makeStatusBar();
     docks_.arrange(kPresets[0]);
-    if (opening_.kind == FileKind::Capture) {
-        openCapture();
-    } else {
+    if (opening_.kind != FileKind::Capture) {
         const bool isSource =
             opening_.kind == FileKind::Shaders &&
             !QStringList({"nir", "log", "elf", "o", "co", "hsaco"}).contains(QFileInfo(toQt(opening_.path)).suffix());
