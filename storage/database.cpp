@@ -20,6 +20,8 @@ constexpr int kBusyMilliseconds = 30'000;
     case SQLITE_IOERR:
         throw std::runtime_error(
             fmt::format("cannot read or write {}: {}", path, std::strerror(sqlite3_system_errno(connection))));
+    case SQLITE_READONLY:
+        throw std::runtime_error(fmt::format("cannot change {}: it or its folder is read-only", path));
     case SQLITE_CORRUPT: throw std::runtime_error(fmt::format("{} is damaged or cut short", path));
     default: throw std::runtime_error(fmt::format("{}: {}", path, sqlite3_errmsg(connection)));
     }

@@ -48,7 +48,8 @@ CREATE TABLE runs (
     device TEXT,
     driver TEXT,
     serialised INTEGER NOT NULL DEFAULT 0,  -- each event was finished before the next began
-    complete INTEGER NOT NULL DEFAULT 0
+    complete INTEGER NOT NULL DEFAULT 0,
+    replayed_calls INTEGER      -- how far a replay got; NULL for a live run, or if gpuscope was killed
 );
 
 -- What a Radeon's kernel driver saw. Each open of the device is a gpu, with an address space of its own.

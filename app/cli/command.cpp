@@ -58,6 +58,12 @@ int runCommandLine(int argc, char** argv, void (*declare)(const Command& root)) 
         declare(Command(&app, &status));
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
+        if (error.get_exit_code() != 0 && app.get_subcommands().empty()) {
+            fmt::print(stderr, "{}",
+                       argc > 1 ? fmt::format("gpuscope: there is no command '{}'; --help lists them\n", argv[1])
+                                : app.help());
+            return kBadInput;
+        }
         return app.exit(error) == 0 ? kDone : kBadInput;
     } catch (const std::exception& error) {
         std::fflush(stdout);

@@ -88,7 +88,8 @@ void showPackets(const ShowRequest& request) {
         printPacketsJson(event, {{"problems", problems}});
         return;
     }
-    if (event.submissions.empty()) fmt::print("{} gave {} no work\n", request.event.function, event.chip.name);
+    if (event.submissions.empty())
+        fmt::print("The run on {} has no packets for {}\n", event.chip.name, request.event.function);
     printProblems(problems);
     printPackets(event);
 }

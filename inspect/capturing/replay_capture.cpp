@@ -21,7 +21,8 @@ std::string runName(const ReplayOptions& options) {
 void storeOutcome(storage::CaptureFile& file, storage::RunId run, const replay::Report& report) {
     const storage::Database& database = file.database();
     database.execute("BEGIN");
-    database.prepare("UPDATE runs SET device = ?, driver = ? WHERE id = ?").run(report.device, report.driver, run);
+    database.prepare("UPDATE runs SET device = ?, driver = ?, replayed_calls = ? WHERE id = ?")
+        .run(report.device, report.driver, report.calls, run);
     storage::Statement insert = database.prepare("INSERT INTO replay_problems VALUES (?, ?, ?)");
     for (const replay::Finding& problem : report.problems) insert.run(run, problem.call, problem.text);
     database.execute("COMMIT");
@@ -48,7 +49,10 @@ void replayAsRun(storage::CaptureFile& file, const ReplayOptions& options, repla
     try {
         result.report = link.receive([&] { return status; }).report;
     } catch (const ReplayFailure& failure) {
-        storeOutcome(file, run, {.problems = {{failure.call, failure.what()}}});
+        storeOutcome(file, run, {.calls = failure.call, .problems = {{failure.call, failure.what()}}});
+        throw;
+    } catch (const std::runtime_error& error) {
+        storeOutcome(file, run, {.calls = link.currentCall(), .problems = {{link.currentCall(), error.what()}}});
         throw;
     }
     storeOutcome(file, run, result.report);

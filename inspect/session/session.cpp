@@ -88,6 +88,7 @@ std::map<int64_t, DebugGroup> Session::debugGroups() const {
 storage::Run Session::radeonRun(const std::optional<std::string>& name) const {
     std::vector<storage::Run> runs = file_->runs();
     std::ranges::reverse(runs);
+    std::ranges::stable_partition(runs, &storage::Run::complete);
     auto found =
         std::ranges::find_if(runs, [&](const storage::Run& run) { return run.chip && (!name || run.name == *name); });
     if (found != runs.end()) return *found;
@@ -105,6 +106,12 @@ std::vector<std::string> Session::replayProblems(storage::RunId run, EventId id)
     std::vector<std::string> problems;
     while (rows.step())
         problems.push_back(fmt::format("call {}: {}", rows.get<uint64_t>(0), rows.get<std::string_view>(1)));
+    const auto reached = file_->database().value<uint64_t>(
+        "SELECT coalesce(replayed_calls, 0) FROM runs WHERE id = ? AND serialised AND (replayed_calls IS NOT NULL OR "
+        "NOT complete)",
+        run);
+    if (reached && uint64_t(event(id).call) >= *reached)
+        problems.emplace_back("the run ended early, and may not have reached this event");
     return problems;
 }
 

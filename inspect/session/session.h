@@ -50,8 +50,8 @@ public:
     std::optional<EventId> eventAtOrBefore(CallId call) const;
     std::map<int64_t, DebugGroup> debugGroups() const;
 
-    // The newest run with that name or on that chip (under any of the chip's names). With no name, the newest on a
-    // Radeon. Throws, saying how to add one, when there is none.
+    // The newest run with that name or on that chip (under any of the chip's names), a complete one if there is any.
+    // With no name, that of all Radeons. Throws, saying how to add one, when there is none.
     storage::Run radeonRun(const std::optional<std::string>& name) const;
     // What that run's driver could not do for the event, or for the calls since the event before.
     std::vector<std::string> replayProblems(storage::RunId run, EventId event) const;

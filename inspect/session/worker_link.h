@@ -32,6 +32,7 @@ public:
     bool replied(std::chrono::milliseconds patience) const;
     // `waitForEnd` is asked how the worker ended when there is no reply. Throws the worker's error, or ReplayFailure.
     replay::Reply receive(const std::function<capture::ExitStatus()>& waitForEnd);
+    uint64_t currentCall() const;
     // After the worker has started, so that its death is seen as the end of the replies.
     void closeWorkerEnd() { workerEnd_ = capture::FileDescriptor(); }
 
@@ -40,8 +41,6 @@ public:
     std::chrono::seconds hangLimit{120};
 
 private:
-    uint64_t currentCall() const;
-
     std::string path_;
     uint64_t callCount_ = 0, end_ = 0;
     capture::FileDescriptor ourEnd_, workerEnd_, progress_, errors_, nowhere_;

@@ -4,7 +4,11 @@
 
 namespace gpuscope::test {
 
-TEST(Usage, AnUnknownCommandIsBadInput) { EXPECT_EQ(gpuscope({"frobnicate"}).status, 2); }
+TEST(Usage, AnUnknownCommandIsBadInput) {
+    const Outcome outcome = gpuscope({"frobnicate"});
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, testing::HasSubstr("no command 'frobnicate'"));
+}
 
 TEST(Usage, StartsWithoutQtOrLlvm) {
     const Outcome loaded = gpuscope({"--version"}, {.environment = {"LD_DEBUG=files"}});

@@ -119,6 +119,13 @@ TEST_F(Replay, WhatAChipCannotDoIsReportedAndTheRestGoesOn) {
     EXPECT_THAT(ask("show", {lastEvent("draw"), "packets"}).out, HasSubstr("DRAW_INDEX"));
 }
 
+TEST_F(Replay, ARunThatStoppedEarlyDoesNotClaimThatLaterEventsDidNothing) {
+    capture(gl("animation", "2"));
+    ASSERT_EQ(ask("replay", {"--gpu", "polaris10", "--to", "1"}).status, 0);
+    const Outcome outcome = ask("show", {lastEvent("draw"), "packets"});
+    EXPECT_THAT(outcome.out + outcome.err, HasSubstr("the run ended early"));
+}
+
 TEST_F(Replay, AnotherMesaAddsARunOfItsOwn) {
     std::filesystem::create_directories(folder.path("patched/lib/dri"));
     const Outcome installed =
