@@ -5,8 +5,10 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QComboBox>
+#include <QMenu>
 #include <QTabBar>
 #include <QTimer>
+#include <QToolButton>
 #include <future>
 #include <random>
 
@@ -82,6 +84,16 @@ TEST_F(Gui, ShowsTargetsChannelsAndMemoryReadAsAnotherLayout) {
     click("Green");
     click("Blue");
     EXPECT_TRUE(picture->picture()->thumbnail({640, 480}).allGray());
+
+    const int grey = qGray(picture->picture()->thumbnail({640, 480}).pixel(320, 100));
+    QMenu* range = find<QToolButton>("Range and histogram")->menu();
+    range->popup({});
+    root_ = range;
+    enter("White", "2");
+    range->close();
+    root_ = window_.get();
+    EXPECT_NEAR(qGray(picture->picture()->thumbnail({640, 480}).pixel(320, 100)), grey / 2.0, 1);
+    EXPECT_GT(grey, 20);
 }
 
 TEST_F(Gui, AnEmptyPaneSaysWhyAndAddsTheRunThatItLacks) {
