@@ -2,19 +2,18 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sqlite3.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <stdexcept>
 
 namespace gpuscope::storage {
 namespace {
 
-constexpr std::string_view kSqliteMagic{"SQLite format 3\0", 16};
-constexpr std::string_view kApplicationId = "GSCP";
-constexpr size_t kApplicationIdOffset = 68;  // "Database File Format", section 1.3.
+constexpr int kApplicationId = 0x47534350;  // "GSCP"
 // Large pages take a third less time to write. Each table costs a page, so a small capture is given smaller ones.
 constexpr int kPageSize = 65536, kSmallPageSize = 8192;
 constexpr int kSmallCapturePages = 128;
@@ -23,17 +22,20 @@ constexpr const char* kSchema =
 #include "storage/schema.inc"
     ;
 
-// Checked before SQLite sees the file, which might otherwise change it by recovering a journal.
-void requireCapture(const std::string& path) {
-    std::array<char, 100> header{};
-    const int fd = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    const ssize_t got = fd < 0 ? -1 : read(fd, header.data(), header.size());
-    const int error = errno;
-    if (fd >= 0) close(fd);
-    if (got < 0) throw std::runtime_error(fmt::format("cannot open {}: {}", path, std::strerror(error)));
-    const std::string_view text(header.data(), header.size());
-    if (!text.starts_with(kSqliteMagic) || text.substr(kApplicationIdOffset, 4) != kApplicationId)
-        throw std::runtime_error(fmt::format("{} is not a gpuscope capture", path));
+// Only SQLite may open the file: closing any other descriptor of it would drop the locks of the whole process.
+Database openCapture(const std::string& path) {
+    std::error_code error;
+    const std::filesystem::file_status status = std::filesystem::status(path, error);
+    if (error) throw std::runtime_error(fmt::format("cannot open {}: {}", path, error.message()));
+    if (std::filesystem::is_regular_file(status)) {
+        Database database(path);
+        try {
+            if (database.value<int>("PRAGMA application_id") == kApplicationId) return database;
+        } catch (const std::runtime_error&) {
+            if (sqlite3_errcode(database.handle()) != SQLITE_NOTADB) throw;
+        }
+    }
+    throw std::runtime_error(fmt::format("{} is not a gpuscope capture", path));
 }
 
 }  // namespace
@@ -49,14 +51,12 @@ std::unique_ptr<CaptureFile> CaptureFile::create(const std::string& path) {
     close(fd);
     try {
         Database database(path);
-        uint32_t id = 0;
-        for (const char letter : kApplicationId) id = id << 8 | uint8_t(letter);
         // The journal alone survives the death of any process. Syncs would only add safety from a power cut, to a
         // file that did not exist before.
         database.execute(
             fmt::format("PRAGMA page_size = {}; PRAGMA synchronous = OFF; BEGIN; PRAGMA application_id = {};"
                         "PRAGMA user_version = {}; {}; COMMIT",
-                        kPageSize, id, formatVersion(), kSchema));
+                        kPageSize, kApplicationId, formatVersion(), kSchema));
         return std::unique_ptr<CaptureFile>(new CaptureFile(path, std::move(database)));
     } catch (...) {
         unlink(path.c_str());
@@ -65,8 +65,7 @@ std::unique_ptr<CaptureFile> CaptureFile::create(const std::string& path) {
 }
 
 std::unique_ptr<CaptureFile> CaptureFile::open(const std::string& path, Migrations migrations) {
-    requireCapture(path);
-    Database database(path);
+    Database database = openCapture(path);
     const int version = database.value<int>("PRAGMA user_version").value_or(0);
     if (version < 1) throw std::runtime_error(fmt::format("{} is damaged: it has no format version", path));
     if (version > formatVersion(migrations))

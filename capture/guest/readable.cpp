@@ -7,6 +7,8 @@
 #include <cerrno>
 #include <cstdint>
 #include <cstring>
+#include <iterator>
+#include <utility>
 
 namespace gpuscope::capture {
 namespace {
@@ -16,6 +18,8 @@ constexpr size_t kRemembered = 32;
 
 // Small arguments come from the same few pages again and again, and a system call for each would double a call's cost.
 __attribute__((tls_model("initial-exec"))) constinit thread_local uintptr_t knownPages[kRemembered] = {};
+
+__attribute__((tls_model("initial-exec"))) constinit thread_local std::pair<uintptr_t, size_t> knownRanges[7] = {};
 
 // The kernel copies the signal set before it rejects the invalid operation, and so reports EFAULT first.
 bool probe(uintptr_t page) {
@@ -31,12 +35,18 @@ size_t readableBytes(const void* address, size_t size) {
     const auto start = reinterpret_cast<uintptr_t>(address);
     if (start < kPage || size == 0) return 0;
     size = std::min(size, UINTPTR_MAX - start);
+    // Uploads mostly come from the same few staging buffers. Had one been freed, its ends would have gone with it.
+    auto& knownRange = knownRanges[start / kPage % std::size(knownRanges)];
+    if (size > kPage && knownRange == std::pair(start, size) && probe(start / kPage) &&
+        probe((start + size - 1) / kPage))
+        return size;
     for (uintptr_t page = start / kPage; page <= (start + size - 1) / kPage; ++page) {
         uintptr_t& known = knownPages[page % kRemembered];
         if (size <= kPage && known == page) continue;
         if (!probe(page)) return std::max(page * kPage, start) - start;
         if (size <= kPage) known = page;
     }
+    if (size > kPage) knownRange = {start, size};
     return size;
 }
 

@@ -21,7 +21,7 @@ PIGLIT = Path("/usr/lib/x86_64-linux-gnu/piglit")
 ENVIRONMENT = {**os.environ, "PIGLIT_PLATFORM": "surfaceless_egl", "PIGLIT_SOURCE_DIR": str(PIGLIT)}
 TIMEOUT_SECONDS = 120
 
-# Written by hand, these reach what the generated shader tests do not: formats, mips, MSAA, queries and transfers.
+# These C programs reach what the generated shader tests do not: formats, mips, MSAA, queries and transfers.
 API_TESTS = """
     fbo-generatemipmap-formats, fbo-generatemipmap-3d, fbo-generatemipmap-cubemap, fbo-generatemipmap-array,
     fbo-depth-array depth-draw, fbo-3d, fbo-cubemap, fbo-array, fbo-blit, fbo-depthtex, fbo-clear-formats,

@@ -96,6 +96,31 @@ def calls(runs):
             min(runs, 3), ([GPUSCOPE, *mine], None, False), (["apitrace", *peer, THEIRS], None, False)
         )
         row(work, ours.wall, theirs.wall, "s")
+    opening(runs)
+
+
+def seconds_until_idle(command):
+    """From its launch until a program has used no CPU for half a second, not counting that."""
+    start = busy = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        used = None
+        while time.perf_counter() - busy < 0.5:
+            time.sleep(0.01)
+            now = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+            if now != used:
+                used, busy = now, time.perf_counter()
+        process.kill()
+    return busy - start
+
+
+def opening(runs):
+    theirs = statistics.median(seconds_until_idle(["qapitrace", THEIRS]) for _ in range(runs))
+    reports = [subprocess.run([BUILD / "tests/gui_bench", OURS], capture_output=True).stdout for _ in range(runs)]
+    figures = [map(int, re.findall(rb"\d+", report)) for report in reports]
+    listed, filled, megabytes = (statistics.median(values) for values in zip(*figures, strict=True))
+    row("Open them in the GUI: events on screen", listed / 1000, theirs, "s")
+    row("Open them in the GUI: all panes filled", filled / 1000, theirs, "s")
+    row("Open them in the GUI: memory", megabytes, 0, "MB")
 
 
 def uploads(runs):

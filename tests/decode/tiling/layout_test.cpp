@@ -119,7 +119,7 @@ TEST(Copy, RefusesMemoryThatIsTooShort) {
                 ThrowsMessage<std::runtime_error>(HasSubstr("40000 bytes")));
 }
 
-// Worked by hand from GB_TILE_MODE14 and GB_MACROTILE_MODE2: 8 pipes, 16 banks, bank height 4, aspect 4.
+// Worked out from GB_TILE_MODE14 and GB_MACROTILE_MODE2: 8 pipes, 16 banks, bank height 4, aspect 4.
 TEST(Explain, NamesTilesPipeAndBank) {
     const Layout layout = layoutOf(chipNamed("polaris10"), {.width = 512, .height = 256, .tileIndex = 14});
     const Explanation explained = explain(layout, {.x = 273, .y = 10});
