@@ -125,7 +125,7 @@ decode::DecodedWord withFieldsOfGfx10(decode::DecodedWord word, const decode::Ch
 
 std::vector<std::string> underDdebug(const std::string& script, const TempFolder& home) {
     std::vector<std::string> command = shaderRunner(script);
-    command.insert(command.begin(), {"env", "GALLIUM_DDEBUG=always", "HOME=" + home.path()});
+    command.insert(command.begin(), {"env", "GALLIUM_DDEBUG=60000 always", "HOME=" + home.path()});
     return command;
 }
 
@@ -224,10 +224,15 @@ TEST_P(AgainstMesa, PacketsRegistersAndDescriptorsAreEqual) {
 }
 
 TEST_P(AgainstMesa, RegistersOfTessellationAndGeometryAreEqual) {
-    BothDecoders both(GetParam(), sourcePath("tests/hardware/stages.shader_test"));
-    both.compareRegisters();
-    EXPECT_THAT(both.tally.differences, testing::IsEmpty());
-    EXPECT_GT(both.tally.numbers, 500U);
+    // The first tessellated draw replaces state that Mesa's dumping thread may still be printing, and that thread then
+    // crashes. Such a run says nothing about either decoder.
+    std::optional<BothDecoders> both;
+    for (int tries = 0; tries < 20 && (!both || both->recording.recorded.status.signal); ++tries)
+        both.emplace(GetParam(), sourcePath("tests/hardware/stages.shader_test"));
+    ASSERT_EQ(both->recording.recorded.status.signal, 0);
+    both->compareRegisters();
+    EXPECT_THAT(both->tally.differences, testing::IsEmpty());
+    EXPECT_GT(both->tally.numbers, 500U);
 }
 
 // Minutes long: run it with --gtest_also_run_disabled_tests. It takes the first script of each of piglit's folders.
