@@ -1,2 +1,5 @@
+add_subdirectory(commands)
+add_subdirectory(waves)
+add_subdirectory(device)
 add_subdirectory(shim)
 add_subdirectory(probe)

@@ -57,8 +57,8 @@ int run(const Arguments& arguments) {
 
 void declareRun(const Command& root) {
     const auto arguments = std::make_shared<Arguments>();
-    const Command command =
-        root.subcommand("run", "Run a program on a virtual chip; a draw or dispatch loses the device");
+    const Command command = root.subcommand(
+        "run", "Run a program on a virtual chip; GCN chips execute its kernels, and a draw loses the device");
     command.option("--gpu", arguments->chip, "The virtual chip").valueName("CHIP").required();
     command.flag("--check", arguments->check, "Afterwards, report on standard error what would stall or fault the GPU");
     command.flag("--skip-draws", arguments->skipDraws,

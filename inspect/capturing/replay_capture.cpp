@@ -64,7 +64,8 @@ void replayAsRun(storage::CaptureFile& file, const ReplayOptions& options, repla
 ReplayResult replayCapture(const std::string& path, const ReplayOptions& options) {
     if (options.chip && options.verify)
         throw std::runtime_error(
-            "a virtual chip executes no shaders, so there is nothing to verify; leave out --gpu or --verify");
+            "a replay on a virtual chip executes no shaders, so there is nothing to verify; leave out --gpu or "
+            "--verify");
     if (options.chip && options.window) throw std::runtime_error("a virtual chip cannot present to a window");
     Session session(path);
     replay::Request request{.task = replay::Task::Play, .verify = options.verify, .window = options.window};

@@ -8,7 +8,7 @@
 
 namespace gpuscope::inspect {
 
-// What becomes of draws and dispatches, which a virtual chip cannot execute.
+// What becomes of work that a virtual chip cannot execute. Where it is skipped, so is every dispatch.
 enum class Unexecutable : uint8_t { LosesDevice, IsSkipped };
 
 // Call it before adding a guest library to LD_PRELOAD: the DRM hook must come in front of the shim.

@@ -52,11 +52,11 @@ TEST(ChipReplay, TiesAKernelToItsPacketsWhereCloverBuilds) {
 
 TEST(ChipReplay, ADirectCaptureEndsAtTheFirstDispatchAndKeepsIt) {
     const TempFolder folder;
-    const Outcome captured = capture(folder.path("a.gscope"), {"--direct", "--gpu=hawaii"},
+    const Outcome captured = capture(folder.path("a.gscope"), {"--direct", "--gpu=navi10"},
                                      shaderRunner(sourcePath("tests/check/dispatch.shader_test")));
     EXPECT_EQ(captured.status, 1);
-    EXPECT_THAT(captured.err, testing::HasSubstr("virtual hawaii is lost: a dispatch"));
-    EXPECT_THAT(gpuscope({"check", folder.path("a.gscope"), "--gpu", "hawaii"}).out,
+    EXPECT_THAT(captured.err, testing::HasSubstr("virtual navi10 is lost: a dispatch"));
+    EXPECT_THAT(gpuscope({"check", folder.path("a.gscope"), "--gpu", "navi10"}).out,
                 testing::HasSubstr("DISPATCH_DIRECT, dispatch of 4x1x1"));
 }
 

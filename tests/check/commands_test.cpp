@@ -31,7 +31,7 @@ TEST(Run, PassesOnTheOutputAndStatusOfAProgramThatOnlyCopies) {
 }
 
 TEST(Run, ADispatchLosesTheDeviceAndCheckShowsWhatWasInFlight) {
-    for (const auto& [chip, rule] : {std::pair{"juniper", "unfinished"}, std::pair{"polaris10", "refused"}}) {
+    for (const auto& [chip, rule] : {std::pair{"juniper", "unfinished"}, std::pair{"navi10", "refused"}}) {
         const TempFolder folder;
         const Outcome ran =
             runScript({"run", "--gpu", chip, "-o", folder.path("a.gscope")}, "tests/check/dispatch.shader_test");

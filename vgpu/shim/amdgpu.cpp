@@ -6,10 +6,12 @@
 #include <cerrno>
 #include <set>
 
+#include "vgpu/commands/command_processor.h"
 #include "vgpu/shim/amdgpu_info.h"
-#include "vgpu/shim/command_processor.h"
 #include "vgpu/shim/device_file.h"
+#include "vgpu/shim/device_link.h"
 #include "vgpu/shim/page_table.h"
+#include "vgpu/shim/settings.h"
 #include "vgpu/shim/sync_objects.h"
 
 namespace gpuscope::vgpu {
@@ -50,8 +52,10 @@ private:
     int checkFence(const drm_amdgpu_fence& fence);
     int convertFence(drm_amdgpu_fence_to_handle& conversion);
     int readChunk(const drm_amdgpu_cs_chunk& chunk, Job& job);
+    std::optional<std::string> execute(int fd, const Job& job);
     int submit(int fd, drm_amdgpu_cs& cs);
 
+    DeviceLink device_;
     PageTable pageTable_;
     SyncObjects syncObjects_;
     std::map<uint32_t, Context> contexts_;
@@ -286,6 +290,16 @@ int Amdgpu::readChunk(const drm_amdgpu_cs_chunk& chunk, Job& job) {
     }
 }
 
+std::optional<std::string> Amdgpu::execute(int fd, const Job& job) {
+    std::vector<CommandBuffer> commands;
+    for (const drm_amdgpu_cs_chunk_ib& ib : job.ibs)
+        commands.push_back({ib.va_start, ib.ib_bytes / 4, ib.ip_type == AMDGPU_HW_IP_DMA ? Engine::Dma : Engine::Pm4});
+    if (unexecutableWork() == Unexecutable::LosesDevice) return device_.run(chip(), fd, pageTable_.ranges(), commands);
+    // With no shader to run, a replay is spared the trip to another process for each event.
+    const auto translate = [&](uint64_t address) { return pageTable_.translate(address); };
+    return CommandProcessor(chip(), fd, translate, Unexecutable::IsSkipped).run(commands);
+}
+
 int Amdgpu::submit(int fd, drm_amdgpu_cs& cs) {
     const auto context = contexts_.find(cs.in.ctx_id);
     if (!cs.in.num_chunks || context == contexts_.end()) return -EINVAL;
@@ -300,15 +314,11 @@ int Amdgpu::submit(int fd, drm_amdgpu_cs& cs) {
     if (!std::ranges::all_of(job.signals, [&](const auto& out) { return syncObjects_.exists(out.first); }))
         return -EINVAL;
 
-    CommandProcessor processor(chip(), fd, [&](uint64_t address) { return pageTable_.translate(address); });
-    for (const drm_amdgpu_cs_chunk_ib& ib : job.ibs) {
-        const Engine engine = ib.ip_type == AMDGPU_HW_IP_DMA ? Engine::Dma : Engine::Pm4;
-        if (const auto cause = processor.run(engine, ib.va_start, ib.ib_bytes / 4)) {
-            // A real hang surfaces later. Failing now keeps the program from reading results that were never made.
-            reportLoss(*cause);
-            context->second.guilty = true;
-            return -ECANCELED;
-        }
+    if (const auto cause = execute(fd, job)) {
+        // A real hang surfaces later. Failing now keeps the program from reading results that were never made.
+        reportLoss(*cause);
+        context->second.guilty = true;
+        return -ECANCELED;
     }
     const uint64_t sequence = ++context->second.lastSequence[{job.ibs.back().ip_type, job.ibs.back().ring}];
     for (const auto& [handle, point] : job.signals) syncObjects_.signal(handle, point);

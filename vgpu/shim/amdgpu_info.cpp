@@ -4,7 +4,7 @@
 #include <cerrno>
 #include <optional>
 
-#include "vgpu/shim/command_processor.h"
+#include "vgpu/commands/command_processor.h"
 #include "vgpu/shim/device_file.h"
 
 namespace gpuscope::vgpu {

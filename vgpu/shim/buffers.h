@@ -7,6 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "vgpu/commands/device_memory.h"
+
 namespace gpuscope::vgpu {
 
 constexpr uint64_t kPageBytes = 4096;
@@ -20,12 +22,6 @@ struct Buffer {
     uint64_t domains = 0;
     uint64_t flags = 0;
     std::vector<std::byte> metadata;  // Whatever the driver attached, to be handed back as it came.
-};
-
-// The part of a buffer from some offset to its end.
-struct FileRange {
-    uint64_t offset = 0;
-    uint64_t size = 0;
 };
 
 class Buffers {

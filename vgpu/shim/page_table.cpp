@@ -48,6 +48,14 @@ void PageTable::forget(uint32_t handle) {
     countByHandle_.erase(handle);
 }
 
+std::vector<MappedRange> PageTable::ranges() const {
+    std::vector<MappedRange> all;
+    for (const auto& [address, mapping] : mappings_) {
+        if (mapping.handle) all.push_back({address, {mapping.fileOffset, mapping.size}});
+    }
+    return all;
+}
+
 FileRange PageTable::translate(uint64_t address) const {
     address &= kAddressMask;
     const auto after = mappings_.upper_bound(address);

@@ -7,9 +7,6 @@
 
 namespace gpuscope::vgpu {
 
-// From Gfx9 on, addresses are sign-extended from 48 bits.
-constexpr uint64_t kAddressMask = (uint64_t{1} << 48) - 1;
-
 class PageTable {
 public:
     struct Mapping {
@@ -28,6 +25,8 @@ public:
 
     // Empty when no buffer is there.
     FileRange translate(uint64_t address) const;
+    // Those that have a buffer, by address.
+    std::vector<MappedRange> ranges() const;
 
 private:
     void splitAt(uint64_t address);

@@ -6,8 +6,9 @@
 #include <cerrno>
 #include <optional>
 
-#include "vgpu/shim/command_processor.h"
+#include "vgpu/commands/command_processor.h"
 #include "vgpu/shim/device_file.h"
+#include "vgpu/shim/settings.h"
 
 namespace gpuscope::vgpu {
 namespace {
@@ -159,7 +160,7 @@ int Radeon::submit(int fd, const drm_radeon_cs& cs) {
     }
     if (!hasRing(ring)) return -EINVAL;
 
-    CommandProcessor processor(chip(), fd, std::move(relocations));
+    CommandProcessor processor(chip(), fd, std::move(relocations), unexecutableWork());
     const auto cause = processor.run(ring == RADEON_CS_RING_DMA ? Engine::Dma : Engine::Pm4, ib);
     if (!cause) return 0;
     reportLoss(*cause);

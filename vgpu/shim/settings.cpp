@@ -21,9 +21,9 @@ const decode::Chip* chosenChip() {
     return chip == std::end(decode::kVirtualChips) ? nullptr : chip;
 }
 
-bool skipsUnexecutableWork() {
+Unexecutable unexecutableWork() {
     static const bool skips = variable("GPUSCOPE_VGPU_SKIP") == "1";
-    return skips;
+    return skips ? Unexecutable::IsSkipped : Unexecutable::LosesDevice;
 }
 
 }  // namespace gpuscope::vgpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "decode/chips/chip.h"
+#include "vgpu/commands/command_processor.h"
 
 namespace gpuscope::vgpu {
 
@@ -9,6 +10,6 @@ namespace gpuscope::vgpu {
 const decode::Chip* chosenChip();
 
 // GPUSCOPE_VGPU_SKIP=1: work that cannot be executed is passed over, and does not lose the device.
-bool skipsUnexecutableWork();
+Unexecutable unexecutableWork();
 
 }  // namespace gpuscope::vgpu

@@ -1,4 +1,4 @@
-#include "vgpu/shim/command_processor.h"
+#include "vgpu/commands/command_processor.h"
 
 #include <unistd.h>
 
@@ -9,8 +9,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "vgpu/shim/settings.h"
-
 namespace gpuscope::vgpu {
 namespace {
 
@@ -20,34 +18,13 @@ constexpr int kRelocationShift = 40;  // A relocated address is (index + 1, offs
 constexpr uint32_t kMaxJumps = 1 << 16;
 constexpr size_t kPieceBytes = 1 << 20;
 
-class Lost : public std::runtime_error {
-public:
-    using runtime_error::runtime_error;
-};
-
 [[noreturn]] void lose(const char* before, uint64_t number, const char* after) {
     char text[200];
     std::snprintf(text, sizeof text, "%s0x%" PRIx64 "%s", before, number, after);
-    throw Lost(text);
-}
-
-// Without an exception when skipping, since a replay meets thousands of draws.
-void cannotExecute(const char* what, uint32_t opcode) {
-    if (!skipsUnexecutableWork())
-        lose(what, opcode, ") was submitted, and a virtual chip executes only copies and fences");
+    throw std::runtime_error(text);
 }
 
 constexpr uint64_t wide(uint32_t low, uint32_t high) { return uint64_t{high} << 32 | low; }
-
-template <class Action>
-std::optional<std::string> causeOfLoss(Action action) {
-    try {
-        action();
-    } catch (const Lost& lost) {
-        if (!skipsUnexecutableWork()) return lost.what();
-    }
-    return std::nullopt;
-}
 
 }  // namespace
 
@@ -57,11 +34,17 @@ uint64_t counterTicks(const decode::Chip& chip) {
            (chip.board.counterKhz / 1000);
 }
 
-CommandProcessor::CommandProcessor(const decode::Chip& chip, int fd, Translate translate)
-    : chip_(chip), fd_(fd), translate_(std::move(translate)) {}
+CommandProcessor::CommandProcessor(const decode::Chip& chip, int fd, Translate translate, Unexecutable unexecutable,
+                                   Pipeline* pipeline)
+    : chip_(chip),
+      fd_(fd),
+      translate_(std::move(translate)),
+      skips_(unexecutable == Unexecutable::IsSkipped),
+      pipeline_(pipeline) {}
 
-CommandProcessor::CommandProcessor(const decode::Chip& chip, int fd, std::vector<FileRange> relocations)
-    : chip_(chip), fd_(fd), relocates_(true) {
+CommandProcessor::CommandProcessor(const decode::Chip& chip, int fd, std::vector<FileRange> relocations,
+                                   Unexecutable unexecutable)
+    : chip_(chip), fd_(fd), skips_(unexecutable == Unexecutable::IsSkipped), relocates_(true) {
     translate_ = [list = std::move(relocations)](uint64_t address) {
         const uint64_t index = (address >> kRelocationShift) - 1;
         const uint64_t offset = address % (uint64_t{1} << kRelocationShift);
@@ -70,8 +53,26 @@ CommandProcessor::CommandProcessor(const decode::Chip& chip, int fd, std::vector
     };
 }
 
-std::optional<std::string> CommandProcessor::run(Engine engine, uint64_t address, uint32_t wordCount) {
-    return causeOfLoss([&] { runChain(engine, {address, wordCount}); });
+// Without an exception when skipping, since a replay meets thousands of draws.
+void CommandProcessor::cannotExecute(const char* what, uint32_t opcode) const {
+    if (!skips_) lose(what, opcode, ") was submitted, which this virtual chip does not execute");
+}
+
+std::optional<std::string> CommandProcessor::causeOfLoss(const std::function<void()>& action) const {
+    try {
+        action();
+    } catch (const std::runtime_error& lost) {
+        if (!skips_) return lost.what();
+    }
+    return std::nullopt;
+}
+
+std::optional<std::string> CommandProcessor::run(std::span<const CommandBuffer> buffers) {
+    for (const CommandBuffer& buffer : buffers) {
+        if (auto cause = causeOfLoss([&] { runChain(buffer.engine, {buffer.address, buffer.wordCount}); }))
+            return cause;
+    }
+    return std::nullopt;
 }
 
 std::optional<std::string> CommandProcessor::run(Engine engine, std::span<const uint32_t> words) {
@@ -138,6 +139,7 @@ void CommandProcessor::stepPm4() {
     if (type == 1) lose("", header, " is not a packet header");
     const bool isOneWord = type == 2 || (header & 0xffffff00) == 0xffff1000;
     const Words packet = take(isOneWord ? 1 : (header >> 16 & 0x3fff) + 2);
+    if (pipeline_ && pipeline_->execute(packet)) return;
     if (type == 3) executePm4(header >> 8 & 0xff, packet.subspan(1));
 }
 
@@ -234,7 +236,7 @@ void CommandProcessor::executeFence(uint32_t dataSelect, uint64_t address, uint6
 
 // Nothing runs beside a submission, so a wait that is not over at once never will be.
 void CommandProcessor::executeWait(Words body) {
-    if ((body[0] >> 4 & 3) != 1 || skipsUnexecutableWork()) return;
+    if ((body[0] >> 4 & 3) != 1 || skips_) return;
     uint32_t value = 0;
     const uint64_t address = pm4Address(body[1] & ~3U, body[2]);
     read(address, std::as_writable_bytes(std::span(&value, 1)));

@@ -1,16 +1,36 @@
-// Executes the packets that only move memory: writes, fills, linear copies, fences and waits. It runs no shader.
+// Executes the packets that only move memory: writes, fills, linear copies, fences and waits. The rest is a Pipeline's.
 #pragma once
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "decode/chips/chip.h"
-#include "vgpu/shim/buffers.h"
+#include "vgpu/commands/device_memory.h"
 
 namespace gpuscope::vgpu {
 
-enum class Engine : uint8_t { Pm4, Dma };
+enum class Engine : uint32_t { Pm4, Dma };
+
+struct CommandBuffer {
+    uint64_t address;
+    uint32_t wordCount;
+    Engine engine;
+};
+
+// What becomes of work that cannot be executed.
+enum class Unexecutable : uint8_t { LosesDevice, IsSkipped };
+
+// The part of a chip that holds registers and runs shaders.
+class Pipeline {
+public:
+    virtual ~Pipeline() = default;
+
+    // Sees each PM4 packet in order, and returns whether it has executed it. What it throws loses the device.
+    virtual bool execute(std::span<const uint32_t> packet) = 0;
+};
 
 // The GPU's reference counter, now.
 uint64_t counterTicks(const decode::Chip& chip);
@@ -20,12 +40,13 @@ public:
     using Translate = std::function<FileRange(uint64_t address)>;
 
     // For packets that hold virtual addresses.
-    CommandProcessor(const decode::Chip& chip, int fd, Translate translate);
+    CommandProcessor(const decode::Chip& chip, int fd, Translate translate, Unexecutable unexecutable,
+                     Pipeline* pipeline = nullptr);
     // For packets that hold offsets into the buffers of a relocation list.
-    CommandProcessor(const decode::Chip& chip, int fd, std::vector<FileRange> relocations);
+    CommandProcessor(const decode::Chip& chip, int fd, std::vector<FileRange> relocations, Unexecutable unexecutable);
 
     // Each returns why the device is lost, if it is. It never is when unexecutable work is skipped.
-    std::optional<std::string> run(Engine engine, uint64_t address, uint32_t wordCount);
+    std::optional<std::string> run(std::span<const CommandBuffer> buffers);
     std::optional<std::string> run(Engine engine, std::span<const uint32_t> words);
 
 private:
@@ -47,6 +68,9 @@ private:
     void runWords(Engine engine, Words words);
     void runChain(Engine engine, Jump first);
 
+    void cannotExecute(const char* what, uint32_t opcode) const;
+    std::optional<std::string> causeOfLoss(const std::function<void()>& action) const;
+
     Words take(size_t count);
     uint64_t pm4Address(uint32_t low, uint32_t high);
     uint64_t dmaAddress(uint32_t low, uint32_t high);
@@ -60,6 +84,8 @@ private:
     const decode::Chip& chip_;
     int fd_;
     Translate translate_;
+    bool skips_;
+    Pipeline* pipeline_ = nullptr;
     bool relocates_ = false;
     uint32_t nextRelocation_ = 0;
     Words rest_;

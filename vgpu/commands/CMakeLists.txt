@@ -1,0 +1,1 @@
+gpuscope_target(vgpu_commands STATIC IN_PROGRAM)

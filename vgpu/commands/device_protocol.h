@@ -1,0 +1,49 @@
+// What the shim and the device process say to each other. Each message is a count and that many items.
+//
+// A submission is two messages: its MappedRanges by address, and its CommandBuffers. The answer is one: the characters
+// of why the device is lost, or none.
+#pragma once
+
+#include <sys/socket.h>
+
+#include <cerrno>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace gpuscope::vgpu {
+
+// The descriptors that the device process starts with.
+constexpr int kDeviceSocket = 3;
+constexpr int kDeviceMemory = 4;
+
+// Calls `transfer` until it has taken all the bytes. False when the other side has gone.
+template <class Byte, class Transfer>
+bool transferAll(std::span<Byte> bytes, Transfer transfer) {
+    while (!bytes.empty()) {
+        const ssize_t done = transfer(bytes.data(), bytes.size());
+        if (done < 0 && errno == EINTR) continue;
+        if (done <= 0) return false;
+        bytes = bytes.subspan(done);
+    }
+    return true;
+}
+
+template <class Items>
+bool sendMessage(int socket, const Items& items) {
+    const auto put = [&](const std::byte* data, size_t size) { return send(socket, data, size, MSG_NOSIGNAL); };
+    const uint32_t count = items.size();
+    return transferAll<const std::byte>(std::as_bytes(std::span(&count, 1)), put) &&
+           transferAll<const std::byte>(std::as_bytes(std::span(items)), put);
+}
+
+template <class Items>
+bool receiveMessage(int socket, Items& items) {
+    const auto get = [&](std::byte* data, size_t size) { return recv(socket, data, size, 0); };
+    uint32_t count = 0;
+    if (!transferAll<std::byte>(std::as_writable_bytes(std::span(&count, 1)), get)) return false;
+    items.resize(count);
+    return transferAll<std::byte>(std::as_writable_bytes(std::span(items)), get);
+}
+
+}  // namespace gpuscope::vgpu

@@ -1,0 +1,67 @@
+// gpuscope-device CHIP: executes the submissions that one open of a virtual chip's node sends, until it is closed.
+#include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <thread>
+
+#include "decode/text.h"
+#include "vgpu/commands/device_protocol.h"
+#include "vgpu/device/shader_pipeline.h"
+
+namespace gpuscope::vgpu {
+namespace {
+
+uint64_t instructionLimit() {
+    const char* setting = std::getenv("GPUSCOPE_VGPU_INSTRUCTION_LIMIT");
+    if (!setting) return kDefaultInstructionLimit;
+    std::string_view rest = setting;
+    const int64_t limit = decode::text::takeNumber(rest).value_or(0);
+    if (limit <= 0 || !rest.empty())
+        throw std::runtime_error(fmt::format("GPUSCOPE_VGPU_INSTRUCTION_LIMIT is '{}', not a number above 0", setting));
+    return limit;
+}
+
+// A kernel must not run on after its program has been killed.
+void leaveWithProgram() {
+    pollfd socket{.fd = kDeviceSocket, .events = POLLRDHUP};
+    TEMP_FAILURE_RETRY(poll(&socket, 1, -1));
+    _exit(0);
+}
+
+void serve(const decode::Chip& chip) {
+    AddressSpace memory(kDeviceMemory);
+    Executor executor(chip, memory);
+    const auto translate = [&](uint64_t address) { return memory.translate(address); };
+    std::vector<MappedRange> ranges;
+    std::vector<CommandBuffer> buffers;
+    while (receiveMessage(kDeviceSocket, ranges) && receiveMessage(kDeviceSocket, buffers)) {
+        std::string cause;
+        try {
+            memory.update(ranges);
+            ShaderPipeline pipeline(chip, memory, executor, instructionLimit());
+            CommandProcessor processor(chip, kDeviceMemory, translate, Unexecutable::LosesDevice, &pipeline);
+            cause = processor.run(buffers).value_or("");
+        } catch (const std::exception& error) {
+            cause = error.what();
+        }
+        sendMessage(kDeviceSocket, cause);
+    }
+}
+
+}  // namespace
+}  // namespace gpuscope::vgpu
+
+int main(int count, char** arguments) {
+    if (count != 2) {
+        fmt::print(stderr, "gpuscope-device is started by a virtual chip; use gpuscope run\n");
+        return 2;
+    }
+    const gpuscope::decode::Chip& chip = gpuscope::decode::virtualChipNamed(arguments[1]);
+    // In a session of its own, it outlives a Ctrl-C that the program handles.
+    if (daemon(1, 1) != 0) return 2;
+    std::thread(gpuscope::vgpu::leaveWithProgram).detach();
+    gpuscope::vgpu::serve(chip);
+    _exit(0);
+}

@@ -1,0 +1,80 @@
+#include "vgpu/device/shader_pipeline.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "decode/packets/packet_walker.h"
+
+namespace gpuscope::vgpu {
+
+bool ShaderPipeline::execute(std::span<const uint32_t> words) {
+    if (!Executor::runs(registers_.generation())) return false;
+    decode::PacketWalker walker(registers_.generation(), decode::Ring::Graphics, words);
+    const decode::Packet packet = *walker.next();
+    registers_.apply(packet, {}, &memory_);
+    if (packet.is("COPY_DATA") && packet.fault == decode::PacketFault::None) return copyData(words);
+    const bool isDirect = packet.is("DISPATCH_DIRECT");
+    if (!isDirect && !packet.is("DISPATCH_INDIRECT")) return false;
+    if (packet.fault != decode::PacketFault::None) throw std::runtime_error(decode::describeFault(packet));
+    dispatch(isDirect ? Triple{words[1], words[2], words[3]} : indirectCounts(packet));
+    return true;
+}
+
+// From memory or the packet, to memory or a register. Drivers hand a shader the size of an indirect dispatch so.
+bool ShaderPipeline::copyData(std::span<const uint32_t> words) {
+    constexpr uint32_t kRegister = 0, kImmediate = 5;
+    const uint32_t from = words[1] & 0xf, to = words[1] >> 8 & 0xf, size = words[1] >> 16 & 1 ? 8 : 4;
+    if (from != 1 && from != 2 && from != kImmediate) return false;
+    if (to == kRegister) return size == 4;  // The register state has taken it.
+    if (to != 1 && to != 2 && to != 5) return false;
+    MemoryCursor cursor(memory_);
+    const auto at = [&](size_t word) {
+        return cursor.at(uint64_t(decode::joinAddress(words[word], words[word + 1])), size);
+    };
+    const void* source = from == kImmediate ? static_cast<const void*>(&words[2]) : at(2);
+    std::memmove(at(4), source, size);
+    return true;
+}
+
+Triple ShaderPipeline::indirectCounts(const decode::Packet& packet) const {
+    const bool hasAddress = packet.words.size() > 3;
+    if (!hasAddress && !registers_.argumentBase()) throw std::runtime_error("DISPATCH_INDIRECT follows no SET_BASE");
+    const decode::GpuAddress address = hasAddress ? decode::joinAddress(packet.words[1], packet.words[2])
+                                                  : *registers_.argumentBase() + packet.words[1];
+    Triple counts{};
+    if (memory_.read(address, std::as_writable_bytes(std::span(counts))) < sizeof counts)
+        throw pageFault(uint64_t(address));
+    return counts;
+}
+
+void ShaderPipeline::dispatch(Triple ends) {
+    const auto field = [&](std::string_view name, std::string_view part) {
+        return registers_.field(name, part).value_or(0);
+    };
+    const auto initiator = [&](std::string_view part) { return field("COMPUTE_DISPATCH_INITIATOR", part); };
+    if (!initiator("COMPUTE_SHADER_EN")) return;
+    if (initiator("USE_THREAD_DIMENSIONS")) throw std::runtime_error("USE_THREAD_DIMENSIONS is not implemented");
+    const auto shaders = decode::shaderLaunches(registers_, decode::LaunchKind::Dispatch);
+    if (shaders.empty()) throw std::runtime_error("a dispatch was submitted before COMPUTE_PGM_LO was set");
+
+    const auto resource = [&](std::string_view part) { return field("COMPUTE_PGM_RSRC2", part); };
+    Launch launch{.shader = shaders[0],
+                  .endGroup = ends,
+                  .floatMode = field("COMPUTE_PGM_RSRC1", "FLOAT_MODE"),
+                  .loadsGroupInfo = resource("TG_SIZE_EN") != 0,
+                  .loadsScratchOffset = resource("SCRATCH_EN") != 0,
+                  .scratchWaves = field("COMPUTE_TMPRING_SIZE", "WAVES"),
+                  .instructionLimit = instructionLimit_};
+    for (size_t axis = 0; axis < 3; ++axis) {
+        const char letter = "XYZ"[axis];
+        launch.loadsGroupId[axis] = resource(fmt::format("TGID_{}_EN", letter));
+        if (!initiator("FORCE_START_AT_000"))
+            launch.firstGroup[axis] = registers_.value(fmt::format("COMPUTE_START_{}", letter)).value_or(0);
+        const uint32_t partial = field(fmt::format("COMPUTE_NUM_THREAD_{}", letter), "NUM_THREAD_PARTIAL");
+        launch.lastGroupSize[axis] = initiator("PARTIAL_TG_EN") && partial ? partial : launch.shader.groupSize[axis];
+    }
+    executor_.run(launch);
+}
+
+}  // namespace gpuscope::vgpu

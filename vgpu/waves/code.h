@@ -1,0 +1,46 @@
+// A shader's machine code, translated into steps as waves first reach it. Calls and computed jumps need nothing more.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <unordered_map>
+
+#include "decode/isa/gcn_decoder.h"
+#include "vgpu/waves/step.h"
+
+namespace gpuscope::vgpu {
+
+// Steps that run one after the other: only the last can branch, wait at a barrier or end the wave.
+struct Block {
+    uint64_t address = 0;
+    uint64_t end = 0;
+    uint32_t instructions = 0;
+    std::vector<uint32_t> words;
+    std::vector<Step> steps;
+    // The blocks that last came next, by falling through and by branching. They spare most look-ups.
+    mutable std::array<std::atomic<const Block*>, 2> successors{};
+};
+
+class Code {
+public:
+    Code(decode::Generation generation, decode::GcnDecoder& decoder, const AddressSpace& memory)
+        : generation_(generation), decoder_(decoder), memory_(memory) {}
+
+    // Forgets everything if memory no longer holds what was translated. No wave may be running.
+    void refresh();
+
+    const Block& blockAt(uint64_t address, const Block* previous);
+    std::string textAt(uint64_t address);
+
+private:
+    decode::Instruction decodeAt(uint64_t address, std::vector<uint32_t>& words);
+    void translate(Block& block);
+
+    decode::Generation generation_;
+    decode::GcnDecoder& decoder_;
+    const AddressSpace& memory_;
+    std::mutex mutex_;
+    std::unordered_map<uint64_t, Block> blocks_;
+};
+
+}  // namespace gpuscope::vgpu

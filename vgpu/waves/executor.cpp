@@ -1,0 +1,89 @@
+#include "vgpu/waves/executor.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <thread>
+
+#include "vgpu/waves/work_group.h"
+
+namespace gpuscope::vgpu {
+
+// What outlives a launch, since programs start the same kernels again and again.
+struct Executor::Kept {
+    decode::GcnDecoder decoder;
+    std::map<decode::GpuAddress, Code> shaders;
+    std::deque<WorkGroup> workers;
+};
+
+Executor::Executor(const decode::Chip& chip, const AddressSpace& memory) : chip_(chip), memory_(memory) {}
+Executor::~Executor() = default;
+
+namespace {
+
+constexpr size_t kMostKeptShaders = 256;
+constexpr uint32_t kLargestGroup = 2048;
+
+// Each thread has the scratch memory of one work-group.
+uint64_t threadsWithScratch(const Launch& launch) {
+    if (!launch.loadsScratchOffset || !launch.shader.scratchBytesPerWave) return UINT64_MAX;
+    const uint32_t groups = launch.scratchWaves / waveCount(launch.shader.groupSize);
+    if (!groups) throw std::runtime_error("COMPUTE_TMPRING_SIZE has no room for the waves of one work-group");
+    return groups;
+}
+
+}  // namespace
+
+void Executor::run(const Launch& launch) {
+    Triple counts{};
+    uint64_t total = 1, items = 1;
+    for (size_t axis = 0; axis < 3; ++axis) {
+        if (launch.endGroup[axis] <= launch.firstGroup[axis]) return;
+        counts[axis] = launch.endGroup[axis] - launch.firstGroup[axis];
+        if (__builtin_mul_overflow(total, counts[axis], &total))
+            throw std::runtime_error("a dispatch has more than 2^64 work-groups");
+        if (launch.lastGroupSize[axis] > launch.shader.groupSize[axis])
+            throw std::runtime_error("a dispatch's partial work-group is larger than its full one");
+        items *= launch.shader.groupSize[axis];
+    }
+    if (items == 0 || items > kLargestGroup)
+        throw std::runtime_error(fmt::format("a work-group has {} work-items, not 1 to {}", items, kLargestGroup));
+
+    if (!kept_) kept_.reset(new Kept{{chip_, kLanes}});
+    if (kept_->shaders.size() > kMostKeptShaders) kept_->shaders.clear();
+    Code& code =
+        kept_->shaders.try_emplace(launch.shader.code, chip_.generation, kept_->decoder, memory_).first->second;
+    code.refresh();
+
+    static const uint64_t cores = std::max(1U, std::thread::hardware_concurrency());
+    const uint64_t threads = std::min({cores, total, threadsWithScratch(launch)});
+    while (kept_->workers.size() < threads) kept_->workers.emplace_back(memory_, uint32_t(kept_->workers.size()));
+
+    const uint64_t batch = std::clamp<uint64_t>(total / threads / 16, 1, 64);
+    std::atomic<uint64_t> taken = 0;
+    std::stop_source stop;
+    std::exception_ptr failure;
+    const auto work = [&](size_t worker) {
+        try {
+            for (uint64_t first = 0; !stop.stop_requested() && (first = taken.fetch_add(batch)) < total;) {
+                for (uint64_t at = first; at < std::min(first + batch, total); ++at) {
+                    const Triple id{launch.firstGroup[0] + uint32_t(at % counts[0]),
+                                    launch.firstGroup[1] + uint32_t(at / counts[0] % counts[1]),
+                                    launch.firstGroup[2] + uint32_t(at / counts[0] / counts[1])};
+                    kept_->workers[worker].run(launch, code, id, stop);
+                }
+            }
+        } catch (...) {
+            if (stop.request_stop()) failure = std::current_exception();
+        }
+    };
+    {
+        std::vector<std::jthread> others;
+        for (size_t worker = 1; worker < threads; ++worker) others.emplace_back(work, worker);
+        work(0);
+    }
+    if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace gpuscope::vgpu

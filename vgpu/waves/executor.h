@@ -1,0 +1,52 @@
+// Runs a compute launch: its work-groups on threads, and the waves of each group in turn.
+#pragma once
+
+#include <memory>
+
+#include "decode/chips/chip.h"
+#include "decode/packets/shader_launch.h"
+#include "vgpu/waves/address_space.h"
+
+namespace gpuscope::vgpu {
+
+using Triple = std::array<uint32_t, 3>;
+
+constexpr uint64_t kDefaultInstructionLimit = uint64_t{1} << 30;
+
+struct Launch {
+    decode::ShaderLaunch shader;
+    Triple firstGroup{};
+    Triple endGroup{};
+    Triple lastGroupSize{};  // The last group along an axis may be smaller.
+    uint32_t floatMode = 0;
+
+    // What the hardware puts in the SGPRs after the user's, in this order.
+    std::array<bool, 3> loadsGroupId{};
+    bool loadsGroupInfo = false;
+    bool loadsScratchOffset = false;
+
+    uint32_t scratchWaves = 0;                             // How many the scratch buffer has room for.
+    uint64_t instructionLimit = kDefaultInstructionLimit;  // For the waves of one work-group together.
+};
+
+class Executor {
+public:
+    Executor(const decode::Chip& chip, const AddressSpace& memory);
+    ~Executor();
+
+    static bool runs(decode::Generation generation) {
+        return generation >= decode::Generation::Gfx6 && generation <= decode::Generation::Gfx9;
+    }
+
+    // Throws with the cause, the work-group, the wave and the instruction when the kernel cannot go on.
+    void run(const Launch& launch);
+
+private:
+    struct Kept;
+
+    const decode::Chip& chip_;
+    const AddressSpace& memory_;
+    std::unique_ptr<Kept> kept_;
+};
+
+}  // namespace gpuscope::vgpu

@@ -1,0 +1,43 @@
+// All that one wavefront holds between two instructions.
+#pragma once
+
+#include <array>
+
+#include "decode/isa/instruction.h"
+#include "vgpu/waves/address_space.h"
+
+namespace gpuscope::vgpu {
+
+constexpr unsigned kLanes = 64;
+constexpr uint16_t kVgprCount = 256;
+// Room past each register file for the longest operand that can start at its end. No program can name the first.
+constexpr uint16_t kSpareRegisters = 32;
+constexpr uint16_t kSpareVgpr = kVgprCount + kSpareRegisters / 2;
+
+struct alignas(64) Lanes : std::array<uint32_t, kLanes> {};
+
+enum class WaveStatus : uint8_t { Running, AtBarrier, Ended };
+
+struct Wave {
+    explicit Wave(const AddressSpace& space) : memory(space) {}
+
+    uint64_t pair(unsigned index) const { return uint64_t{sgprs[index + 1]} << 32 | sgprs[index]; }
+    void setPair(unsigned index, uint64_t value) {
+        sgprs[index] = uint32_t(value);
+        sgprs[index + 1] = uint32_t(value >> 32);
+    }
+    uint64_t exec() const { return pair(decode::sgpr::kExec); }
+    uint32_t& scc() { return sgprs[decode::sgpr::kScc]; }
+    uint32_t& m0() { return sgprs[decode::sgpr::kM0]; }
+
+    std::array<Lanes, kVgprCount + kSpareRegisters> vgprs{};
+    std::array<uint32_t, decode::sgpr::kCount + kSpareRegisters> sgprs{};
+    uint64_t pc = 0;
+    uint32_t mode = 0;          // The MODE register: rounding in bits 0 to 3, denormals in bits 4 to 7.
+    bool indexesVgprs = false;  // Between s_set_gpr_idx_on and s_set_gpr_idx_off.
+    WaveStatus status = WaveStatus::Ended;
+    std::span<std::byte> lds;
+    MemoryCursor memory;
+};
+
+}  // namespace gpuscope::vgpu
