@@ -148,7 +148,9 @@ void GcnAssemblyReader::markAccess(const Instruction& instruction, const Opcode&
     if (opcode.type == InstructionClass::VectorAlu) {
         // From gfx10 v_cmpx writes only EXEC. Before gfx9 a carry shows in the operands and not in the name.
         if (opcode.writesExec && operands.size() == 2) destinations = 0;
-        if (operands.size() == 4 && startsWithAny(opcode.name, {"v_add_", "v_sub_", "v_subrev_"})) destinations = 2;
+        const bool mayCarry =
+            startsWithAny(opcode.name, {"v_add_", "v_sub_", "v_subrev_"}) && !contains(opcode.name, "lshl");
+        if (operands.size() == 4 && mayCarry) destinations = 2;
         partial |= contains(instruction.text, ":") && keepsOtherLanes(instruction);
     } else if (opcode.type == InstructionClass::Interpolation && generation_ >= Generation::Gfx11) {
         accumulates = false;

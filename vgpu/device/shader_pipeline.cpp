@@ -14,6 +14,7 @@ bool ShaderPipeline::execute(std::span<const uint32_t> words) {
     const decode::Packet packet = *walker.next();
     registers_.apply(packet, {}, &memory_);
     if (packet.is("COPY_DATA") && packet.fault == decode::PacketFault::None) return copyData(words);
+    if (packet.is("EVENT_WRITE")) return writeSampleCounts(words);
     const bool isDirect = packet.is("DISPATCH_DIRECT");
     if (!isDirect && !packet.is("DISPATCH_INDIRECT")) return false;
     if (packet.fault != decode::PacketFault::None) throw std::runtime_error(decode::describeFault(packet));
@@ -34,6 +35,19 @@ bool ShaderPipeline::copyData(std::span<const uint32_t> words) {
     };
     const void* source = from == kImmediate ? static_cast<const void*>(&words[2]) : at(2);
     std::memmove(at(4), source, size);
+    return true;
+}
+
+// ZPASS_DONE, which on Gfx9 comes before each fence. No draw has run, so every render backend has counted zero.
+bool ShaderPipeline::writeSampleCounts(std::span<const uint32_t> words) {
+    constexpr uint32_t kZpassDone = 0x15;
+    constexpr uint64_t kValidZero = uint64_t{1} << 63;
+    if (words.size() < 4 || (words[1] & 0x3f) != kZpassDone) return false;
+    MemoryCursor cursor(memory_);
+    const auto first = uint64_t(decode::joinAddress(words[2], words[3]));
+    for (uint64_t backend = 0; backend < 32; ++backend) {
+        if (chip_.board.backendMask >> backend & 1) std::memcpy(cursor.at(first + 16 * backend, 8), &kValidZero, 8);
+    }
     return true;
 }
 

@@ -41,6 +41,14 @@ global_size: 1 0 0
 arg_in: 1 buffer char[4] -128 127 -3 50
 arg_in: 2 long -9000000000000000000
 arg_out: 0 buffer long[4] -128 127 -70866141732283464 -150
+
+[test]
+name: an index is added to and then shifted, which Vega does in one instruction
+kernel_name: spread
+global_size: 2 0 0
+arg_in: 0 buffer int[6] 0 0 0 0 0 0
+arg_in: 1 int 1
+arg_out: 0 buffer int[6] 0 0 7 0 7 0
 !*/
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
@@ -68,6 +76,8 @@ kernel void squares(global int* out, global const int* in) {
     for (int i = 0; i < 300; ++i) values[i] = i * i + item;
     out[item] = pick(values, in[item]);
 }
+
+kernel void spread(global int* out, int first) { out[((int)get_local_id(0) + first) * 2] = 7; }
 
 kernel void divide(global double* out, global const double* a, global const double* b) {
     out[get_global_id(0)] = a[get_global_id(0)] / b[get_global_id(0)];
