@@ -45,6 +45,7 @@ arg_out: 0 buffer long[4] -128 127 -70866141732283464 -150
 [test]
 name: an index is added to and then shifted, which Vega does in one instruction
 kernel_name: spread
+local_size: 2 0 0
 global_size: 2 0 0
 arg_in: 0 buffer int[6] 0 0 0 0 0 0
 arg_in: 1 int 1
