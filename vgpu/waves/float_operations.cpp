@@ -12,8 +12,8 @@ template <class T>
 using Limits = std::numeric_limits<T>;
 
 // A NaN loses to a number, and -0 is less than +0.
-constexpr auto kMin = [](auto a, auto b) { return b != b || a < b || (a == b && std::signbit(a)) ? a : b; };
-constexpr auto kMax = [](auto a, auto b) { return b != b || a > b || (a == b && !std::signbit(a)) ? a : b; };
+constexpr auto kMin = [](auto a, auto b) { return std::isnan(b) || a < b || (a == b && std::signbit(a)) ? a : b; };
+constexpr auto kMax = [](auto a, auto b) { return std::isnan(b) || a > b || (a == b && !std::signbit(a)) ? a : b; };
 
 float flushed(float value) { return F32::read(std::bit_cast<uint32_t>(value), true); }
 // v_mad_f32 rounds twice, and has no denormals in any mode.
@@ -22,7 +22,7 @@ float legacyProduct(float a, float b) { return a == 0 || b == 0 ? 0 : a * b; }
 
 template <class I>
 I truncated(double value) {
-    return value != value ? 0 : I(std::clamp<double>(value, Limits<I>::min(), Limits<I>::max()));
+    return std::isnan(value) ? 0 : I(std::clamp<double>(value, Limits<I>::min(), Limits<I>::max()));
 }
 
 template <class V>
@@ -137,7 +137,8 @@ void addForType(VectorTable& table, const std::string& type) {
         table.add<T, T, T, T>(
             "v_med3",
             [](V a, V b, V c) {
-                return a != a || b != b || c != c ? kMin(kMin(a, b), c) : kMax(kMin(a, b), kMin(kMax(a, b), c));
+                return std::isunordered(a, b) || std::isnan(c) ? kMin(kMin(a, b), c)
+                                                               : kMax(kMin(a, b), kMin(kMax(a, b), c));
             },
             type);
         table.add<T, T>("v_exp", [](V a) { return std::exp2(a); }, type);
