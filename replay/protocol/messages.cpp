@@ -23,12 +23,22 @@ FIELDS(EventState, shaders, bindings, variables, settings, launch)
 FIELDS(ContentsRequest, resource, level, sample)
 FIELDS(Contents, resource, width, height, depth, glInternalFormat, glFormat, glType, clOrder, clType, clImageType)
 FIELDS(ResourceUse, resource, event, reads, writes)
-FIELDS(Request, task, path, end, verify, window, serialise, skipsExecution, inspect, eventCall, contents)
+FIELDS(PixelRequest, x, y, targets, firstCall)
+FIELDS(PixelValue, color, depth, stencil)
+FIELDS(Fragment, part, index, verdict, output)
+FIELDS(PixelChange, call, before, after, fragments, note)
+FIELDS(CallTime, call, nanoseconds)
+FIELDS(Message, call, kind, isError, code, text)
+FIELDS(MeshRequest, instance, subDraw, limit)
+FIELDS(MeshColumn, name, type, components, values)
+FIELDS(MeshTable, mode, vertices, columns, note)
+FIELDS(Mesh, instances, subDraws, indices, inputs, outputs)
+FIELDS(Request, task, path, end, verify, window, serialise, skipsExecution, inspect, eventCall, contents, pixel, mesh)
 FIELDS(StandaloneLaunch, launch, source, arguments, memory, written)
 FIELDS(Finding, call, text)
 FIELDS(Report, device, driver, sameDriver, calls, compared, comparedData, mismatchCount, problemCount, mismatches,
        problems)
-FIELDS(Reply, error, report, state, contents, uses, limits)
+FIELDS(Reply, error, report, state, contents, uses, limits, history, times, messages, mesh)
 
 namespace {
 
@@ -66,11 +76,11 @@ bool readFrame(int fd, std::vector<Byte>& bytes) {
     return readAll(fd, bytes.data(), size);
 }
 
-template <class Message>
-std::optional<Message> receive(int fd) {
+template <class Sent>
+std::optional<Sent> receive(int fd) {
     std::vector<uint8_t> frame;
     if (!readFrame(fd, frame)) return std::nullopt;
-    return nlohmann::json::from_cbor(frame).get<Message>();
+    return nlohmann::json::from_cbor(frame).get<Sent>();
 }
 
 }  // namespace

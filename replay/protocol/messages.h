@@ -7,6 +7,9 @@
 #include <vector>
 
 #include "replay/protocol/event_state.h"
+#include "replay/protocol/mesh.h"
+#include "replay/protocol/observations.h"
+#include "replay/protocol/pixel_history.h"
 
 namespace gpuscope::replay {
 
@@ -25,6 +28,11 @@ enum class Task : uint8_t {
     Read,    // A resource's contents.
     Uses,    // Of every event on the way.
     Limits,  // Of the device; it needs no capture.
+    // These watch every call on the way, and so need a fresh worker.
+    History,
+    Timings,
+    Messages,
+    Mesh,
 };
 
 struct Request {
@@ -40,6 +48,8 @@ struct Request {
 
     uint64_t eventCall = 0;  // For Read: names belong to the context of this call.
     ContentsRequest contents;
+    PixelRequest pixel;
+    MeshRequest mesh;
 };
 
 struct Finding {
@@ -65,6 +75,10 @@ struct Reply {
     Contents contents;
     std::vector<ResourceUse> uses;
     std::string limits;
+    std::vector<PixelChange> history;
+    std::vector<CallTime> times;
+    std::vector<Message> messages;
+    Mesh mesh;
 };
 
 // They return false, or nothing, when the other side has gone.

@@ -9,6 +9,8 @@
 
 #include "replay/worker/cl/relaunch.h"
 #include "replay/worker/device_limits.h"
+#include "replay/worker/draws/history.h"
+#include "replay/worker/draws/observations.h"
 #include "replay/worker/player.h"
 
 namespace gpuscope::replay {
@@ -22,6 +24,9 @@ Reply answer(const Request& request, Player*& player, Progress& progress) {
     }
     if (!player) player = new Player(request, progress);
     if (request.task == Task::Uses) reply.uses = player->uses();
+    if (request.task == Task::History) reply.history = pixelHistory(*player, request);
+    if (request.task == Task::Timings) reply.times = timeEvents(*player, request);
+    if (request.task == Task::Messages) reply.messages = collectMessages(*player, request);
     player->playTo(request.end);
     if (request.task == Task::State) reply.state = player->state();
     if (request.task == Task::Read) reply.contents = player->contents(request.eventCall, request.contents);

@@ -39,13 +39,13 @@ Player::Process& Player::processOf(const RecordedCall& call) {
     return *recent_.second;
 }
 
-void Player::playTo(uint64_t end) {
+void Player::playTo(uint64_t end, const Observer& observer) {
     while (reader_.position() < end) {
         const RecordedCall* call = reader_.next();
         if (!call) break;
         progress_.call.store(call->number, std::memory_order_relaxed);
         try {
-            play(*call);
+            play(*call, observer);
         } catch (const NoDevice&) {
             throw;
         } catch (const std::runtime_error& error) {
@@ -56,15 +56,15 @@ void Player::playTo(uint64_t end) {
     verifier_.report.calls = reader_.position();
 }
 
-void Player::play(const RecordedCall& call) {
+void Player::play(const RecordedCall& call, const Observer& observer) {
     if (!call.function) throw std::runtime_error("this build of gpuscope does not know the function");
     Process& process = processOf(call);
     if (call.function->has(api::kNotReplayed)) return;
     if (call.function->has(api::kExternal))
         throw std::runtime_error("it uses an object or code that a capture cannot hold");
     switch (call.function->api) {
-    case api::Api::Gl: return process.gl.play(call);
-    case api::Api::Cl: return process.cl.play(call);
+    case api::Api::Gl: return observer ? observer(call, process.gl, process.cl) : process.gl.play(call);
+    case api::Api::Cl: return observer ? observer(call, process.gl, process.cl) : process.cl.play(call);
     case api::Api::Gpuscope: return playOwn(process, call);
     default:
         if (call.function->event == api::EventKind::Swap) process.gl.present(call);
@@ -125,6 +125,11 @@ RecordedCall Player::lookUp(uint64_t number) {
     const RecordedCall* call = lookup_.next();
     if (!call || !call->function) throw std::runtime_error(fmt::format("call {} cannot be replayed", number));
     return *call;
+}
+
+std::pair<GlPlayer&, uint32_t> Player::homeOf(uint64_t call) {
+    const RecordedCall found = lookUp(call);
+    return {processOf(found).gl, found.record.header().context};
 }
 
 EventState Player::state(bool whole) {

@@ -3,6 +3,7 @@
 // The guest places each call so that this order respects every wait between the program's threads.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 
@@ -15,7 +16,12 @@ class Player {
 public:
     Player(Request mode, Progress& progress);
 
-    void playTo(uint64_t end);
+    // Gets each GL and OpenCL call in place of the players, and must pass it on to one of them.
+    using Observer = std::function<void(const RecordedCall& call, GlPlayer& gl, ClPlayer& cl)>;
+
+    void playTo(uint64_t end, const Observer& observer = {});
+    // The player and the context of a GL call.
+    std::pair<GlPlayer&, uint32_t> homeOf(uint64_t call);
     // Of the call that was played last.
     EventState state(bool whole = true);
     Contents contents(uint64_t eventCall, const ContentsRequest& request);
@@ -35,7 +41,7 @@ private:
     };
 
     Process& processOf(const RecordedCall& call);
-    void play(const RecordedCall& call);
+    void play(const RecordedCall& call, const Observer& observer);
     void playOwn(Process& process, const RecordedCall& call);
     void finishAndMark(const RecordedCall& call);
     RecordedCall lookUp(uint64_t number);

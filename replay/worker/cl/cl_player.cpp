@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <stdexcept>
+#include <utility>
 
 #include "api/cl_formats.h"
 #include "replay/worker/cl/cl_devices.h"
@@ -22,15 +23,15 @@ void replaceEvent(cl_event& slot, cl_event event) {
     slot = event;
 }
 
-std::string buildLog(cl_program program) {
+void leaveToTheProgram(cl_command_queue, cl_uint, void**, void*) {}
+
+}  // namespace
+
+std::string clBuildLog(cl_program program) {
     const auto devices = api::clInfoList<cl_device_id>(DRIVER(clGetProgramInfo), program, CL_PROGRAM_DEVICES);
     return devices.empty() ? ""
                            : api::clInfoText(DRIVER(clGetProgramBuildInfo), program, devices[0], CL_PROGRAM_BUILD_LOG);
 }
-
-void leaveToTheProgram(cl_command_queue, cl_uint, void**, void*) {}
-
-}  // namespace
 
 uint64_t ClPlayer::translate(const RecordedCall& call, const api::Parameter& parameter, uint64_t recorded) {
     if (!recorded) return 0;
@@ -67,7 +68,8 @@ void ClPlayer::play(const RecordedCall& call) {
     const int eventIndex = function.indexOf("event");
     const bool makesEvent = eventIndex >= 0 && function.first[eventIndex].passing == api::Passing::Out;
     cl_event event = nullptr;
-    if (makesEvent) live_.set(eventIndex, call.at(eventIndex) || call.record.has(api::kWatched) ? &event : nullptr);
+    if (makesEvent)
+        live_.set(eventIndex, profiles_ || call.at(eventIndex) || call.record.has(api::kWatched) ? &event : nullptr);
     status_ = usesMissingObject_ ? CL_INVALID_VALUE : CL_SUCCESS;
     live_.set(function.arity, returnsStatus ? status_ : 0);
     if (const int index = function.indexOf("errcode_ret"); index >= 0) live_.set(index, &status_);
@@ -76,11 +78,18 @@ void ClPlayer::play(const RecordedCall& call) {
     if (function.has(api::kCompiles)) includedFiles_.reset();
 
     if (function.has(api::kCreates)) live_.defineResults(call);
+    if (profiles_ && function.event != api::EventKind::None) replaceEvent(profiled_, event);
     if (makesEvent) keepEvent(call, event);
     trackMemory(call);
     if (status_ == CL_SUCCESS) track(call);
     if (succeeded) checkStatus(call, status_);
     if (function.has(api::kQuery) && status_ == CL_SUCCESS) verifyClAnswer(playback_.verifier, objects_, call, live_);
+}
+
+cl_event ClPlayer::playProfiled(const RecordedCall& call) {
+    profiles_ = true;
+    play(call);
+    return std::exchange(profiled_, nullptr);
 }
 
 void ClPlayer::checkStatus(const RecordedCall& call, cl_int status) {
@@ -89,7 +98,7 @@ void ClPlayer::checkStatus(const RecordedCall& call, cl_int status) {
     if (usesMissingObject_) throw std::runtime_error("it uses an object that could not be made");
     const bool build = call.canonical() == Fn::clBuildProgram || call.canonical() == Fn::clCompileProgram;
     throw std::runtime_error(
-        fmt::format("failed with {}{}", clStatusName(status), build ? ": " + buildLog(live_.at<cl_program>(0)) : ""));
+        fmt::format("failed with {}{}", clStatusName(status), build ? ": " + clBuildLog(live_.at<cl_program>(0)) : ""));
 }
 
 void ClPlayer::keepEvent(const RecordedCall& call, cl_event event) {
@@ -148,7 +157,7 @@ bool ClPlayer::adapt(const RecordedCall& call) {
         return false;
     case Fn::clCreateCommandQueue:
     case Fn::clCreateCommandQueueWithProperties: {
-        if (playback_.verifier.report.sameDriver) return false;
+        if (playback_.verifier.report.sameDriver && !profiles_) return false;
         // OpenCL 1.x has only the older call, and in-order execution is always allowed.
         const auto* list = live_.at<const cl_queue_properties*>(2);
         const cl_command_queue_properties wanted = call.canonical() == Fn::clCreateCommandQueue ? call.at(2)
@@ -157,8 +166,10 @@ bool ClPlayer::adapt(const RecordedCall& call) {
         const auto device = live_.at<cl_device_id>(1);
         const auto offered =
             clInfo<cl_command_queue_properties>(DRIVER(clGetDeviceInfo), device, CL_DEVICE_QUEUE_PROPERTIES);
-        live_.set(call.function->arity,
-                  DRIVER(clCreateCommandQueue)(live_.at<cl_context>(0), device, wanted & offered, &status_));
+        live_.set(
+            call.function->arity,
+            DRIVER(clCreateCommandQueue)(live_.at<cl_context>(0), device,
+                                         (wanted | (profiles_ ? CL_QUEUE_PROFILING_ENABLE : 0)) & offered, &status_));
         return true;
     }
     case Fn::clSetEventCallback:

@@ -7,11 +7,15 @@
 
 namespace gpuscope::replay {
 
+std::string clBuildLog(cl_program program);
+
 class ClPlayer final : public Translator {
 public:
     explicit ClPlayer(Playback& playback) : playback_(playback), live_(playback, *this) {}
 
     void play(const RecordedCall& call);
+    // Makes queues that profile. Gives the event of a command that is one of the capture's, for the caller to release.
+    cl_event playProfiled(const RecordedCall& call);
     void playOwn(const RecordedCall& call);
     // Waits for all queues. Throws when that might be for ever, because a user event is not set yet.
     void finish();
@@ -50,6 +54,8 @@ private:
     ClObjects objects_;
     const RecordedCall* current_ = nullptr;
     bool usesMissingObject_ = false;
+    bool profiles_ = false;
+    cl_event profiled_ = nullptr;
     cl_int status_ = CL_SUCCESS;
     std::string options_;
     std::optional<IncludedFiles> includedFiles_;  // For the next build.

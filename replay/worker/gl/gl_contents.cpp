@@ -184,6 +184,17 @@ std::vector<std::byte> readGlBuffer(GlContext& context, const Resource& buffer, 
     return DRIVER(glGetError)() == GL_NO_ERROR ? bytes : std::vector<std::byte>();
 }
 
+void attachGlImage(GlContext& context, const Binding& image, GLenum attachment) {
+    const auto [kind, name] = objectOf(context, image.resource.id);
+    if (kind == Meaning::Renderbuffer)
+        return DRIVER(glFramebufferRenderbuffer)(GL_READ_FRAMEBUFFER, attachment, GL_RENDERBUFFER, name);
+    DRIVER(glGetError)();
+    DRIVER(glFramebufferTextureLayer)(GL_READ_FRAMEBUFFER, attachment, name, GLint(image.level), GLint(image.layer));
+    // Only a texture with layers takes that call.
+    if (DRIVER(glGetError)() != GL_NO_ERROR)
+        DRIVER(glFramebufferTexture)(GL_READ_FRAMEBUFFER, attachment, name, GLint(image.level));
+}
+
 Contents readGlContents(GlPlayer& player, uint32_t contextId, const ContentsRequest& request) {
     GlContext* context = player.contexts().use(contextId);
     if (!context)

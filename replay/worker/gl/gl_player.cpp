@@ -54,7 +54,7 @@ bool GlPlayer::needsNoPreparing(const RecordedCall& call) const {
            (!anyNameDiffers_ && !context_->group->programs.anyLayoutDiffers() && !playback_.verifier.enabled);
 }
 
-void GlPlayer::play(const RecordedCall& call) {
+void GlPlayer::issue(const RecordedCall& call) {
     context_ = contexts_.use(call.record.header().context);
     if (!context_) {
         // With no context current, the call did nothing for the program either.
@@ -67,7 +67,16 @@ void GlPlayer::play(const RecordedCall& call) {
         playPrepared(call);
     if (call.canonical() == Fn::glAccum)
         throw std::runtime_error("replay's default framebuffer has no accumulation buffer");
-    if (!playback_.verifier.report.sameDriver) checkError(call);
+}
+
+void GlPlayer::play(const RecordedCall& call) {
+    issue(call);
+    if (context_ && !playback_.verifier.report.sameDriver) checkError(call);
+}
+
+GLenum GlPlayer::playForError(const RecordedCall& call) {
+    issue(call);
+    return context_ ? takeError(call) : GL_NO_ERROR;
 }
 
 void GlPlayer::playPrepared(const RecordedCall& call) {
@@ -131,11 +140,15 @@ void GlPlayer::after(const RecordedCall& call) {
     }
 }
 
-// On another driver, an error is the only sign that it lacks something.
-void GlPlayer::checkError(const RecordedCall& call) {
+GLenum GlPlayer::takeError(const RecordedCall& call) {
     if (call.canonical() == Fn::glBegin || call.canonical() == Fn::glEnd)
         context_->insideBegin = call.canonical() == Fn::glBegin;
-    const GLenum error = context_->insideBegin ? GL_NO_ERROR : DRIVER(glGetError)();
+    return context_->insideBegin ? GL_NO_ERROR : DRIVER(glGetError)();
+}
+
+// On another driver, an error is the only sign that it lacks something.
+void GlPlayer::checkError(const RecordedCall& call) {
+    const GLenum error = takeError(call);
     // A uniform block that this driver has optimised away is no loss.
     const bool harmless = call.function->has(api::kQuery) && call.function->event == api::EventKind::None;
     if (error != GL_NO_ERROR && !harmless && !(call.canonical() == Fn::glUniformBlockBinding && live_.at<GLint>(1) < 0))

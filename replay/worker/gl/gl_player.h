@@ -12,6 +12,8 @@ public:
         : playback_(playback), contexts_(display), live_(playback, *this) {}
 
     void play(const RecordedCall& call);
+    // Gives the error that the call raised. Those between glBegin and glEnd are all given for glEnd.
+    GLenum playForError(const RecordedCall& call);
     void present(const RecordedCall& call);
     // False when it is none of gpuscope's calls about GL.
     bool playOwn(const RecordedCall& call);
@@ -24,6 +26,8 @@ public:
 
 private:
     bool needsNoPreparing(const RecordedCall& call) const;
+    void issue(const RecordedCall& call);
+    GLenum takeError(const RecordedCall& call);
     void playPrepared(const RecordedCall& call);
     void before(const RecordedCall& call);
     void after(const RecordedCall& call);

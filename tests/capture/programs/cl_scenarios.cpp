@@ -258,3 +258,12 @@ SCENARIO(includesHeader) {
     device.scale(device.queue, buffer, 0);
     device.print(buffer);
 }
+
+SCENARIO(mistakes) {
+    const Device device(false);
+    cl_int status = CL_SUCCESS;
+    clCreateBuffer(device.context, 0, 0, nullptr, &status);
+    const char* source = "kernel void broken() { undeclared = 1; }";
+    clBuildProgram(clCreateProgramWithSource(device.context, 1, &source, nullptr, nullptr), 0, nullptr, "", nullptr,
+                   nullptr);
+}

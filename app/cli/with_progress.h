@@ -1,0 +1,18 @@
+// Shows progress while a question replays the capture, and clears it before the answer is printed.
+#pragma once
+
+#include "app/cli/progress.h"
+#include "inspect/session/session.h"
+
+namespace gpuscope::cli {
+
+template <class Question>
+auto withProgress(inspect::Session& session, const Question& ask) {
+    ReplayProgress progress("Replaying");
+    session.onProgress = std::ref(progress);
+    auto answer = ask();
+    session.onProgress = nullptr;
+    return answer;
+}
+
+}  // namespace gpuscope::cli

@@ -1,0 +1,1 @@
+gpuscope_target(inspect_draws STATIC USES inspect_session)

@@ -1,0 +1,12 @@
+// Replays up to the request's end, measuring or listening on the way.
+#pragma once
+
+#include "replay/worker/player.h"
+
+namespace gpuscope::replay {
+
+// Of each event that the device can time, in the order of the calls.
+std::vector<CallTime> timeEvents(Player& player, const Request& request);
+std::vector<Message> collectMessages(Player& player, const Request& request);
+
+}  // namespace gpuscope::replay
