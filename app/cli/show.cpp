@@ -16,6 +16,7 @@ struct Section {
 
 constexpr Section kSections[] = {
     {"state", showState},
+    {"mesh", showMesh},
     {"packets", showPackets},
     {"registers", showRegisters},
     {"descriptors", showDescriptors},
@@ -38,6 +39,7 @@ struct Arguments {
     std::optional<std::string> layout;
     TextureOptions texture;
     bool describesOpcodes = false;
+    uint32_t instance = 0, rows = 1000;
 };
 
 int run(const Arguments& arguments) {
@@ -48,7 +50,7 @@ int run(const Arguments& arguments) {
         std::ranges::find_if(kSections, [&](const Section& known) { return known.name == arguments.section; });
     section->show({session, session.event(storage::EventId{arguments.event}), arguments.gpu, arguments.json,
                    arguments.draw, arguments.changedOnly, arguments.buffer, arguments.layout, arguments.texture,
-                   arguments.describesOpcodes});
+                   arguments.describesOpcodes, arguments.instance, arguments.rows});
     return kDone;
 }
 
@@ -63,11 +65,13 @@ void declareShow(const Command& root) {
     command.option("EVENT", arguments->event, "Its number, as 'events' lists it").required();
     command.option("SECTION", arguments->section, "What to show").required().oneOf(names);
     command.option("--gpu", arguments->gpu, "The run to look at; by default the newest on a Radeon").valueName("CHIP");
-    command.option("--draw", arguments->draw, "Which hardware draw; by default the application's first").valueName("N");
+    command.option("--draw", arguments->draw, "Which hardware draw; for mesh, which of a multi-draw").valueName("N");
     command.flag("--changed", arguments->changedOnly, "registers: only those changed since the draw before");
     command.option("--buffer", arguments->buffer, "constants: only this buffer").valueName("N");
     command.option("--layout", arguments->layout, "constants: name the words by these declarations, or this plugin");
     command.flag("--describe", arguments->describesOpcodes, "isa: say what each opcode does");
+    command.option("--instance", arguments->instance, "mesh: which instance").valueName("N");
+    command.option("--rows", arguments->rows, "mesh: how many vertices to list (1000)").valueName("N");
     command.flag("--json", arguments->json, "Print JSON");
     arguments->texture.declare(command);
     command.action([arguments] { return run(*arguments); });

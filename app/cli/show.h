@@ -14,15 +14,17 @@ struct ShowRequest {
     inspect::Event event;
     std::optional<std::string> gpu;  // For Session::radeonRun.
     bool json = false;
-    std::optional<uint32_t> draw;  // Which of the event's hardware draws.
+    std::optional<uint32_t> draw;  // Which of the event's hardware draws, or of a multi-draw's meshes.
     bool changedOnly = false;
     std::optional<uint32_t> buffer;
     std::optional<std::string> layout;
     TextureOptions texture;
     bool describesOpcodes = false;
+    uint32_t instance = 0, rows = 0;
 };
 
 void showState(const ShowRequest& request);
+void showMesh(const ShowRequest& request);
 void showPackets(const ShowRequest& request);
 void showRegisters(const ShowRequest& request);
 void showDescriptors(const ShowRequest& request);

@@ -10,6 +10,7 @@
 #include "replay/worker/cl/relaunch.h"
 #include "replay/worker/device_limits.h"
 #include "replay/worker/draws/history.h"
+#include "replay/worker/draws/mesh.h"
 #include "replay/worker/draws/observations.h"
 #include "replay/worker/player.h"
 
@@ -27,6 +28,7 @@ Reply answer(const Request& request, Player*& player, Progress& progress) {
     if (request.task == Task::History) reply.history = pixelHistory(*player, request);
     if (request.task == Task::Timings) reply.times = timeEvents(*player, request);
     if (request.task == Task::Messages) reply.messages = collectMessages(*player, request);
+    if (request.task == Task::Mesh) reply.mesh = meshOf(*player, request);
     player->playTo(request.end);
     if (request.task == Task::State) reply.state = player->state();
     if (request.task == Task::Read) reply.contents = player->contents(request.eventCall, request.contents);

@@ -21,8 +21,8 @@ std::optional<uint64_t> playTimed(GlPlayer& player, const HeldEvent& event) {
     DRIVER(glGenQueries)(2, queries);
     DRIVER(glFinish)();
     DRIVER(glQueryCounter)(queries[0], GL_TIMESTAMP);
-    // A binning renderer would otherwise take both stamps within each tile.
-    DRIVER(glFlush)();
+    // It takes stamps as it fills tiles, when the vertices have long been shaded.
+    if (api::glText(GL_RENDERER).starts_with("llvmpipe")) DRIVER(glFinish)();
     event.play(player);
     DRIVER(glQueryCounter)(queries[1], GL_TIMESTAMP);
     StateChanges changes(context->features);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "replay/worker/gl/glsl_types.h"
 
 namespace gpuscope::replay {
@@ -52,6 +54,9 @@ GLuint linkTwin(GLuint original, const std::vector<ShaderSource>& sources, const
     for (const std::string& name : captured) names.push_back(name.c_str());
     if (!names.empty())
         DRIVER(glTransformFeedbackVaryings)(twin, GLsizei(names.size()), names.data(), GL_INTERLEAVED_ATTRIBS);
+    // Or the linker drops the outputs that nothing reads.
+    if (captured.empty() && !std::ranges::count(sources, Stage::Fragment, &ShaderSource::stage))
+        DRIVER(glProgramParameteri)(twin, GL_PROGRAM_SEPARABLE, GL_TRUE);
     DRIVER(glLinkProgram)(twin);
     if (!sources.empty() && api::glProgramInteger(twin, GL_LINK_STATUS)) return twin;
     DRIVER(glDeleteProgram)(twin);

@@ -79,6 +79,12 @@ GLenum GlPlayer::playForError(const RecordedCall& call) {
     return context_ ? takeError(call) : GL_NO_ERROR;
 }
 
+const api::Arguments& GlPlayer::prepare(const RecordedCall& call) {
+    context_ = contexts_.use(call.record.header().context);
+    if (!context_ || !live_.prepare(call)) throw std::runtime_error("the call was not recorded to its end");
+    return live_;
+}
+
 void GlPlayer::playPrepared(const RecordedCall& call) {
     if (!live_.prepare(call)) return;
     before(call);

@@ -14,6 +14,8 @@ public:
     void play(const RecordedCall& call);
     // Gives the error that the call raised. Those between glBegin and glEnd are all given for glEnd.
     GLenum playForError(const RecordedCall& call);
+    // The arguments that the driver would get, valid until the next call.
+    const api::Arguments& prepare(const RecordedCall& call);
     void present(const RecordedCall& call);
     // False when it is none of gpuscope's calls about GL.
     bool playOwn(const RecordedCall& call);
