@@ -77,7 +77,8 @@ std::string textOf(const replay::PixelValue& value) {
 void printText(const inspect::PixelQuestion& question, const inspect::PixelHistory& history) {
     fmt::print("Pixel {},{} of {}: ", question.x, question.y, history.targets[0].resource.id);
     if (history.entries.empty()) return fmt::print("no event touched it; --from 0 also looks at earlier frames.\n");
-    fmt::print("at first {}\n", textOf(history.entries[0].change.before));
+    const std::string first = textOf(history.entries[0].change.before);
+    fmt::print("at first {}\n", first.empty() ? "without storage" : first);
     Table table({">Event", "Function", "Part", "Result", "Shader output", "Value after", "Note"});
     for (const auto& [event, change] : history.entries) {
         const size_t rows = std::max<size_t>(change.fragments.size(), 1);

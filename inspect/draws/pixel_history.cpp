@@ -55,10 +55,9 @@ PixelHistory pixelHistory(Session& session, const PixelQuestion& question) {
     if (question.x >= width || question.y >= height)
         throw std::runtime_error(fmt::format("pixel {},{} is outside {}, which is {}x{}", question.x, question.y,
                                              first.resource.id, width, height));
-    const uint64_t from =
-        question.from ? uint64_t(*question.from)
-                      : *session.file().database().value<uint64_t>(
-                            "SELECT min(id) FROM events WHERE frame = ? AND context = ?", event.frame, event.context);
+    const uint64_t from = question.from ? uint64_t(*question.from)
+                                        : *session.file().database().value<uint64_t>(
+                                              "SELECT min(id) FROM events WHERE frame = ?", event.frame);
     replay::Reply reply =
         askAfresh(session, {.task = replay::Task::History,
                             .end = uint64_t(event.call) + 1,

@@ -4,6 +4,7 @@
 
 #include "replay/worker/draws/fragment_probe.h"
 #include "replay/worker/draws/pixel_reader.h"
+#include "replay/worker/draws/twin_program.h"
 #include "replay/worker/gl/gl_state.h"
 
 namespace gpuscope::replay {
@@ -31,6 +32,7 @@ public:
 
     void take(const RecordedCall& call) {
         const uint32_t id = call.record.header().context;
+        if (deletesProgram(call)) return;
         noteList(call, id);
         HeldEvent& held = held_[id];
         const bool mayWrite = HeldEvent::startsWith(call) && call.function->event != EventKind::ReadBack;

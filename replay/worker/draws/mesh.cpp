@@ -7,6 +7,7 @@
 
 #include "api/enumerants.h"
 #include "api/gl_formats.h"
+#include "replay/worker/draws/twin_program.h"
 
 namespace gpuscope::replay {
 namespace {
@@ -115,6 +116,7 @@ Mesh meshOf(Player& player, const Request& request) {
     bool complete = false;
     player.playTo(request.end, [&](const RecordedCall& call, GlPlayer& gl, ClPlayer& cl) {
         if (call.function->api == api::Api::Cl) return cl.play(call);
+        if (deletesProgram(call)) return;
         if (&gl != &home.first || call.record.header().context != home.second ||
             (!event.isOpen() && call.number != request.eventCall && call.canonical() != api::Fn::glBegin))
             return gl.play(call);

@@ -55,6 +55,7 @@ SCENARIO(rejections) {
         glDrawArrays(GL_TRIANGLES, 0, 6);
         glDisable(with);
     };
+    glDeleteProgram(program);  // It lives on while it is current.
     glClearColor(0, 0, 1, 1);
     glClearStencil(7);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
@@ -142,6 +143,7 @@ SCENARIO(meshes) {
         "#version 330\nflat in int id; out vec4 colour; void main() { colour = vec4(id); }");
     const float turn[] = {0, 1, -1, 0};
     glUniformMatrix2fv(glGetUniformLocation(program, "turn"), 1, GL_FALSE, turn);
+    glDeleteProgram(program);
     const uint8_t shifts[] = {0, 51, 255};
     for (const int i : {0, 1}) {
         newBuffer(GL_ARRAY_BUFFER);
