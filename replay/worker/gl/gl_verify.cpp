@@ -30,6 +30,7 @@ bool isRepeatable(GlContext& context, const RecordedCall& call, const std::strin
     case Fn::glClientWaitSync:
     case Fn::glTestFenceNV:
     case Fn::glGetProgramBinary:
+    case Fn::glGetProgramInfoLog:  // Mesa orders some messages by address.
     case Fn::glGetGraphicsResetStatus:
     case Fn::glGenLists: return false;
     default: break;
