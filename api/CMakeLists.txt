@@ -12,4 +12,6 @@ add_custom_command(
   DEPENDS ${generator} ${GPUSCOPE_REGISTRY_DIR}/gl.xml ${GPUSCOPE_OPENCL_INCLUDE_DIR}/CL/cl.h
   COMMENT "Generating the API tables")
 
-gpuscope_target(api STATIC IN_PROGRAM FOLDERS . SOURCES ${tables})
+gpuscope_target(api STATIC IN_PROGRAM SOURCES cl_formats.cpp enumerants.cpp function.cpp gl_formats.cpp limits.cpp objects.cpp ${tables})
+# These call a driver, so a program that uses them defines findDriverFunction.
+gpuscope_target(api_queries STATIC IN_PROGRAM SOURCES gl_features.cpp gl_program.cpp gl_window.cpp USES api)

@@ -29,6 +29,16 @@ if(GPUSCOPE_SANITIZE)
   add_link_options("$<${sanitized}:-fsanitize=${GPUSCOPE_SANITIZE}>")
 endif()
 
+# For a program that loads GPU drivers, which leak and are not ours to mend.
+function(gpuscope_ignore_leaks target)
+  if(GPUSCOPE_SANITIZE)
+    set(source ${PROJECT_BINARY_DIR}/generated/ignore_leaks.c)
+    file(CONFIGURE OUTPUT ${source}
+         CONTENT "__attribute__((visibility(\"default\"))) const char* __asan_default_options(void) { return \"detect_leaks=0\"; }\n")
+    target_sources(${target} PRIVATE ${source})
+  endif()
+endfunction()
+
 set(may_use_api "")
 set(may_use_storage "")
 set(may_use_plugins "")

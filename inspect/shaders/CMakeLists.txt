@@ -14,3 +14,5 @@ gpuscope_target(gpuscope-compile-gl EXECUTABLE SOURCES workers/compile_gl.cpp US
 gpuscope_target(gpuscope-compile-cl EXECUTABLE SOURCES workers/compile_cl.cpp USES inspect OpenCL::OpenCL)
 set_target_properties(gpuscope-compile-gl gpuscope-compile-cl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${GPUSCOPE_PRIVATE_DIR})
 add_dependencies(inspect_shaders gpuscope-compile-gl gpuscope-compile-cl gpuscope-vgpu)
+gpuscope_ignore_leaks(gpuscope-compile-gl)
+gpuscope_ignore_leaks(gpuscope-compile-cl)
