@@ -5,4 +5,3 @@ find_package(OpenCL REQUIRED)
 gpuscope_target(capture_workloads EXECUTABLE IN_PROGRAM
                 SOURCES workloads.cpp ${PROJECT_SOURCE_DIR}/tests/capture/programs/scenario.cpp USES GL OpenGL::EGL OpenCL::OpenCL)
 gpuscope_target(stepping_bench EXECUTABLE SOURCES stepping_bench.cpp USES inspect_session)
-set_target_properties(capture_workloads stepping_bench PROPERTIES EXCLUDE_FROM_ALL ON)

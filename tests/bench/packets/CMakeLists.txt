@@ -1,2 +1,1 @@
 gpuscope_target(packets_bench EXECUTABLE USES inspect_hardware)
-set_target_properties(packets_bench PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -1,6 +1,5 @@
 if(GPUSCOPE_LLVM)
   gpuscope_target(shader_bench EXECUTABLE USES inspect_shaders test_support)
   target_compile_definitions(shader_bench PRIVATE GPUSCOPE_LLVM_TOOLS="${GPUSCOPE_LLVM_TOOLS}")
-  set_target_properties(shader_bench PROPERTIES EXCLUDE_FROM_ALL ON)
   add_dependencies(shader_bench gpuscope)
 endif()

@@ -1,2 +1,1 @@
 gpuscope_target(tiling_bench EXECUTABLE USES decode_tiling)
-set_target_properties(tiling_bench PROPERTIES EXCLUDE_FROM_ALL ON)

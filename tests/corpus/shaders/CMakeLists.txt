@@ -7,4 +7,3 @@ gpuscope_target(shader_checks STATIC SOURCES listing_check.cpp tools.cpp
 set_source_files_properties(tools.cpp PROPERTIES COMPILE_DEFINITIONS GPUSCOPE_LLVM_MC="${GPUSCOPE_LLVM_TOOLS}/llvm-mc")
 
 gpuscope_target(shader_corpus EXECUTABLE SOURCES shader_corpus.cpp USES shader_checks)
-set_target_properties(shader_corpus PROPERTIES EXCLUDE_FROM_ALL ON)
