@@ -50,7 +50,15 @@ global_size: 2 0 0
 arg_in: 0 buffer int[6] 0 0 0 0 0 0
 arg_in: 1 int 1
 arg_out: 0 buffer int[6] 0 0 7 0 7 0
+
+[test]
+name: halves, alone, packed and mixed with floats
+kernel_name: halves
+global_size: 1 0 0
+arg_in: 1 buffer float[4] 1.5 -2.25 2049 0.125
+arg_out: 0 buffer float[6] 3072 0.28125 -1.5 -3.25 2048 12 tolerance 0 ulp
 !*/
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
 kernel void reduce(global int* total) {
@@ -90,4 +98,15 @@ kernel void integers(global long* out, global const char4* in, long wide) {
     out[1] = sums.y;
     out[2] = wide / in[0].y;
     out[3] = in[0].z * in[0].w;
+}
+
+kernel void halves(global float* out, global const float* in) {
+    half2 a = {in[0], in[1]}, b = {in[2], in[3]};
+    half2 product = a * (half2)(b.x, -b.y);
+    out[0] = product.x;
+    out[1] = product.y;
+    out[2] = a.y / a.x;
+    out[3] = (float)a.x * (float)a.y + in[3];
+    out[4] = b.x;
+    out[5] = (short)(a.x / b.y);
 }
