@@ -142,7 +142,7 @@ TEST_P(CapturedTextures, AreLaidOutAsTheDriverSays) {
             ASSERT_TRUE(texture.placement) << texture.whyUnplaced;
             const Logged logged = findLogged(text, resource);
             chip.generation < Generation::Gfx9 ? expectArrayModeLayout(texture, logged)
-                                                      : expectSwizzleModeLayout(texture, logged);
+                                               : expectSwizzleModeLayout(texture, logged);
             ++checked;
 
             const inspect::TextureMemory memory = loadMemory(session, event.id, texture, work.draw({}).memory.get());
@@ -172,7 +172,9 @@ TEST_F(CapturedTextures, ShowTellsDerivedBytesFromUnknownOnesAndPadding) {
         if (event["kind"] == "draw") draws.push_back(event["id"].dump());
 
     // RGB8 is kept in four bytes, of which nothing says what the last holds.
-    const json rgb = json::parse(gpuscope({"show", file, draws.at(1), "texture", "--at", "9,1", "--offset", "271", "--json"}).out).at(0);
+    const json rgb =
+        json::parse(gpuscope({"show", file, draws.at(1), "texture", "--at", "9,1", "--offset", "271", "--json"}).out)
+            .at(0);
     EXPECT_EQ(rgb["origins"]["unknown"], 64 * 64);
     EXPECT_EQ(rgb["origins"]["derived"], 64 * 64 * 3);
     const json& texel = rgb["texels"][0];
@@ -180,12 +182,14 @@ TEST_F(CapturedTextures, ShowTellsDerivedBytesFromUnknownOnesAndPadding) {
     EXPECT_EQ(texel["bytes"], fmt::format("{:02x} {:02x} {:02x} ??", byte(0), byte(1), byte(2)));
     EXPECT_EQ(rgb["offsets"][0]["texel"]["offset"], texel["offset"]);
 
-    const Outcome target = gpuscope({"show", file, draws.at(15), "texture", "--texture", "depth target", "--memory-picture", folder.path("m.png")});
+    const Outcome target = gpuscope(
+        {"show", file, draws.at(15), "texture", "--texture", "depth target", "--memory-picture", folder.path("m.png")});
     EXPECT_THAT(target.out, HasSubstr("HTILE is on")) << target;
     const std::string png = readFile(folder.path("m.png"));
     const inspect::Rgba8Image image = inspect::decodePng(std::as_bytes(std::span(png))).value();
     EXPECT_THAT(std::span(image.bytes).last(4)[0], testing::AnyOf(std::byte{0x48}, std::byte{0x70}));
-    EXPECT_THAT(gpuscope({"show", file, draws[0], "texture", "--texture", "absent"}).err, HasSubstr("it has 'sampled', 'colour target 0'"));
+    EXPECT_THAT(gpuscope({"show", file, draws[0], "texture", "--texture", "absent"}).err,
+                HasSubstr("it has 'sampled', 'colour target 0'"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Chips, CapturedTextures,
