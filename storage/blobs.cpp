@@ -6,7 +6,6 @@
 #include <xxh_x86dispatch.h>
 #endif
 
-#include <bit>
 #include <stdexcept>
 
 namespace gpuscope::storage {
@@ -24,15 +23,12 @@ Blobs::Blobs(const Database& database)
       insert_(database.prepare("INSERT INTO blobs (hash, size, data) VALUES (?, ?, ?)")),
       select_(database.prepare("SELECT size, data FROM blobs WHERE id = ?")) {}
 
-Blobs::Hash Blobs::hashOf(Bytes plain) {
-    XXH128_canonical_t canonical;
-    XXH128_canonicalFromHash(&canonical, XXH3_128bits(plain.data(), plain.size()));
-    return std::bit_cast<Hash>(canonical);
-}
-
-BlobId Blobs::put(Bytes plain, const Hash& hash) {
+BlobId Blobs::put(Bytes plain) {
     if (plain.size() > kLargestPacked)
         throw std::runtime_error(fmt::format("a blob of {} bytes is over the limit of 256 MiB", plain.size()));
+    XXH128_canonical_t canonical;
+    XXH128_canonicalFromHash(&canonical, XXH3_128bits(plain.data(), plain.size()));
+    const Bytes hash = std::as_bytes(std::span(canonical.digest));
     if (find_.with(hash).step()) {
         const auto id = find_.get<BlobId>(0);
         find_.reset();

@@ -1,7 +1,6 @@
 // Byte strings that are stored once each, compressed and found by their content.
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "storage/compression.h"
@@ -14,12 +13,7 @@ class Blobs {
 public:
     explicit Blobs(const Database& database);
 
-    using Hash = std::array<std::byte, 16>;
-    // Any thread may call it.
-    static Hash hashOf(Bytes plain);
-
-    BlobId put(Bytes plain) { return put(plain, hashOf(plain)); }
-    BlobId put(Bytes plain, const Hash& hash);
+    BlobId put(Bytes plain);
 
     std::vector<std::byte> get(BlobId id);
     // Fills the start of `out` and returns the blob's size. Throws when it does not fit.

@@ -9,8 +9,6 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "capture/recorder/piece_hasher.h"
-
 namespace gpuscope::capture {
 
 Source::Source(const FileDescriptor& ring, uint32_t process, int pid)
@@ -32,38 +30,19 @@ bool Source::exited() const {
     return !exitWatch_ || poll(&watch, 1, 0) > 0;
 }
 
-inline MessageHeader Source::headerAt(uint64_t position, uint64_t end) const {
-    MessageHeader header{};
-    std::memcpy(&header, ring_.at(position), sizeof header);
-    if (end - position > kRingBytes || messageSpace(header.size) > end - position)
-        throw std::runtime_error(fmt::format("process {} wrote over gpuscope's channel", pid_));
-    return header;
-}
-
-std::vector<Bytes> Source::piecesBetween(uint64_t position, uint64_t end) const {
-    std::vector<Bytes> pieces;
-    while (position != end) {
-        const MessageHeader header = headerAt(position, end);
-        if (header.kind == MessageKind::Piece) pieces.emplace_back(ring_.at(position) + sizeof header, header.size);
-        position += messageSpace(header.size);
-    }
-    return pieces;
-}
-
 size_t Source::drain(storage::Blobs& blobs, const std::vector<Sink*>& sinks) {
     // Giving room back message by message would bounce its cache line between the two processes.
     constexpr uint64_t kReleaseEvery = 64 << 10;
     const Sender from = sender();
     const uint64_t start = consumed_, end = ring_.header().written.load(std::memory_order_acquire);
-    std::optional<PieceHasher> hasher;
     for (uint64_t released = start; consumed_ != end;) {
-        const MessageHeader header = headerAt(consumed_, end);
+        MessageHeader header{};
+        std::memcpy(&header, ring_.at(consumed_), sizeof header);
+        if (end - consumed_ > kRingBytes || messageSpace(header.size) > end - consumed_)
+            throw std::runtime_error(fmt::format("process {} wrote over gpuscope's channel", pid_));
         Message message{header.kind, header.thread, {ring_.at(consumed_) + sizeof header, header.size}, {}};
         if (header.kind == MessageKind::Piece) {
-            if (!hasher && header.size == kPieceBytes && end - consumed_ > 2 * kPieceBytes)
-                hasher.emplace(piecesBetween(consumed_, end));
-            piecesByThread_[header.thread].push_back(hasher ? blobs.put(message.payload, hasher->next())
-                                                            : blobs.put(message.payload));
+            piecesByThread_[header.thread].push_back(blobs.put(message.payload));
         } else {
             const auto pieces = piecesByThread_.empty() ? piecesByThread_.end() : piecesByThread_.find(header.thread);
             if (pieces != piecesByThread_.end()) message.pieces = pieces->second;

@@ -25,9 +25,6 @@ public:
     RingHeader& header() { return ring_.header(); }
 
 private:
-    MessageHeader headerAt(uint64_t position, uint64_t end) const;
-    std::vector<Bytes> piecesBetween(uint64_t position, uint64_t end) const;
-
     Ring ring_;
     uint32_t process_;
     int pid_;

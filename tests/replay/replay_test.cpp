@@ -140,6 +140,20 @@ TEST_F(Replay, AnotherMesaAddsARunOfItsOwn) {
     EXPECT_EQ(askJson("info")["runs"].size(), 2);
 }
 
+// One file is kept for each released version of the format. They are never made again.
+TEST_F(Replay, ACaptureOfFormat1OpensWhole) {
+    std::filesystem::copy(sourcePath("tests/storage/captures/format-1.gscope"), file);
+    const nlohmann::json info = askJson("info");
+    EXPECT_EQ(info["complete"], true);
+    EXPECT_EQ(info["events"], 5);
+    EXPECT_THAT(ask("calls").out,
+                testing::AllOf(HasSubstr("glTexCoord2i(s=1, t=1)"), HasSubstr("clEnqueueReadBuffer(")));
+    EXPECT_THAT(ask("show", {"3", "descriptors"}).out, HasSubstr("2D 1x1 R8G8B8A8_UNORM"));
+    EXPECT_THAT(ask("show", {"3", "nir"}).out, HasSubstr("MESA_SHADER_FRAGMENT"));
+    EXPECT_EQ(ask("check").status, 0);
+    expectVerified();
+}
+
 TEST_F(Replay, InAWindow) {
     if (!std::getenv("DISPLAY")) GTEST_SKIP() << "needs an X display";
     capture(gl("animation", "3"));
