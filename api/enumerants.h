@@ -25,5 +25,6 @@ const char* enumerantName(Api api, uint32_t value, uint16_t group = 0);
 
 // The name, or the number.
 std::string describeEnum(Api api, uint32_t value);
+inline std::string glEnumName(uint32_t value) { return describeEnum(Api::Gl, value); }
 
 }  // namespace gpuscope::api

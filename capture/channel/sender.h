@@ -18,9 +18,8 @@ void sendMessage(MessageKind kind, std::initializer_list<Bytes> parts);
 // The same for a call's record, quicker. The channel must have been opened.
 void sendRecord(MessageKind kind, std::span<const uint64_t> words, Bytes rest);
 
-// Sends data of any size as pieceCount() Piece messages, which this thread's next message should claim.
+// Sends data of any size as Piece messages of kPieceBytes, which this thread's next message should claim.
 void sendPieces(Bytes data);
-constexpr size_t pieceCount(size_t bytes) { return (bytes + kPieceBytes - 1) / kPieceBytes; }
 
 // Lets the recorder tell, after a crash, that this thread's last Call message had not returned.
 void setInDriver(bool inside);

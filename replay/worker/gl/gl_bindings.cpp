@@ -9,10 +9,9 @@
 namespace gpuscope::replay {
 namespace {
 
+using api::glEnumName;
 using api::glInteger;
 using api::Meaning;
-
-std::string enumName(GLint value) { return api::describeEnum(api::Api::Gl, value); }
 
 GLenum textureBindingOf(GLenum target) {
     if (target >= GL_TEXTURE_CUBE_MAP_POSITIVE_X && target <= GL_TEXTURE_CUBE_MAP_NEGATIVE_Z)
@@ -48,10 +47,10 @@ std::string samplingOf(GLenum target) {
                             : DRIVER(glGetTexParameteriv)(target, name, &value);
         return value;
     };
-    std::string text = fmt::format("min {}, mag {}, wrap {} {}", enumName(ask(GL_TEXTURE_MIN_FILTER)),
-                                   enumName(ask(GL_TEXTURE_MAG_FILTER)), enumName(ask(GL_TEXTURE_WRAP_S)),
-                                   enumName(ask(GL_TEXTURE_WRAP_T)));
-    if (ask(GL_TEXTURE_COMPARE_MODE)) text += ", compare " + enumName(ask(GL_TEXTURE_COMPARE_FUNC));
+    std::string text = fmt::format("min {}, mag {}, wrap {} {}", glEnumName(ask(GL_TEXTURE_MIN_FILTER)),
+                                   glEnumName(ask(GL_TEXTURE_MAG_FILTER)), glEnumName(ask(GL_TEXTURE_WRAP_S)),
+                                   glEnumName(ask(GL_TEXTURE_WRAP_T)));
+    if (ask(GL_TEXTURE_COMPARE_MODE)) text += ", compare " + glEnumName(ask(GL_TEXTURE_COMPARE_FUNC));
     return text;
 }
 
@@ -108,7 +107,7 @@ Binding* GlBindings::addImage(GLuint unit, std::string name) {
     binding->layer = indexedInteger(GL_IMAGE_BINDING_LAYER, unit);
     binding->reads = indexedInteger(GL_IMAGE_BINDING_ACCESS, unit) != GL_WRITE_ONLY;
     binding->writes = indexedInteger(GL_IMAGE_BINDING_ACCESS, unit) != GL_READ_ONLY;
-    binding->details = enumName(indexedInteger(GL_IMAGE_BINDING_FORMAT, unit));
+    binding->details = glEnumName(indexedInteger(GL_IMAGE_BINDING_FORMAT, unit));
     return binding;
 }
 
@@ -194,8 +193,8 @@ void GlBindings::addVertexInputs(const RecordedCall& call, GLuint vertexProgram)
                               ? indexedInteger(GL_VERTEX_BINDING_OFFSET, point) + ask(GL_VERTEX_ATTRIB_RELATIVE_OFFSET)
                               : api::toSlot(pointer);
         binding->details = fmt::format(
-            "{} x {}{}, stride {}", enumName(ask(GL_VERTEX_ATTRIB_ARRAY_SIZE)),
-            enumName(ask(GL_VERTEX_ATTRIB_ARRAY_TYPE)), ask(GL_VERTEX_ATTRIB_ARRAY_NORMALIZED) ? " normalised" : "",
+            "{} x {}{}, stride {}", glEnumName(ask(GL_VERTEX_ATTRIB_ARRAY_SIZE)),
+            glEnumName(ask(GL_VERTEX_ATTRIB_ARRAY_TYPE)), ask(GL_VERTEX_ATTRIB_ARRAY_NORMALIZED) ? " normalised" : "",
             separate ? indexedInteger(GL_VERTEX_BINDING_STRIDE, point) : ask(GL_VERTEX_ATTRIB_ARRAY_STRIDE));
     }
     if (context_.features.fixedFunction)
@@ -208,7 +207,7 @@ void GlBindings::addVertexInputs(const RecordedCall& call, GLuint vertexProgram)
     if (Binding* indices = call.function->indexOf("type") >= 0
                                ? add(Role::Indices, Meaning::Buffer, glInteger(GL_ELEMENT_ARRAY_BUFFER_BINDING))
                                : nullptr)
-        indices->details = enumName(call.named<GLint>("type"));
+        indices->details = glEnumName(call.named<GLint>("type"));
 }
 
 void GlBindings::addFixedFunctionTextures() {

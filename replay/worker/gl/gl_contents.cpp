@@ -12,6 +12,7 @@
 namespace gpuscope::replay {
 namespace {
 
+using api::glEnumName;
 using api::Meaning;
 
 struct Object {
@@ -28,8 +29,6 @@ Object objectOf(GlContext& context, const std::string& id) {
     }
     return {};
 }
-
-std::string enumName(GLint value) { return api::describeEnum(api::Api::Gl, value); }
 
 GLint renderbufferInteger(GLuint renderbuffer, GLenum query) {
     GLint value = 0;
@@ -60,11 +59,11 @@ void describeTexture(const GlTexture& texture, Resource& resource) {
         resource.levels = level + 1;
     }
     resource.isImage = true;
-    resource.shape = enumName(GLint(texture.target));
+    resource.shape = glEnumName(GLint(texture.target));
     if (first < 0) return;
     const auto ask = [&](GLenum query) { return uint32_t(texture.levelInteger(first, query)); };
     const bool rows = texture.target != GL_TEXTURE_1D && texture.target != GL_TEXTURE_1D_ARRAY;
-    resource.format = enumName(GLint(ask(GL_TEXTURE_INTERNAL_FORMAT)));
+    resource.format = glEnumName(GLint(ask(GL_TEXTURE_INTERNAL_FORMAT)));
     resource.width = ask(GL_TEXTURE_WIDTH) << first;
     resource.height = rows ? ask(GL_TEXTURE_HEIGHT) << first : 1;
     resource.depth = texture.target == GL_TEXTURE_CUBE_MAP ? 6 : ask(rows ? GL_TEXTURE_DEPTH : GL_TEXTURE_HEIGHT);
@@ -137,7 +136,7 @@ Resource describeGlResource(GlContext& context, const std::string& id) {
                 true,
                 0,
                 "default framebuffer",
-                enumName(GLint(windowFormat(spec, id == "window:color"))),
+                glEnumName(GLint(windowFormat(spec, id == "window:color"))),
                 uint32_t(spec.width),
                 uint32_t(spec.height),
                 1,
@@ -160,7 +159,7 @@ Resource describeGlResource(GlContext& context, const std::string& id) {
                     true,
                     0,
                     "GL_RENDERBUFFER",
-                    enumName(GLint(ask(GL_RENDERBUFFER_INTERNAL_FORMAT))),
+                    glEnumName(GLint(ask(GL_RENDERBUFFER_INTERNAL_FORMAT))),
                     ask(GL_RENDERBUFFER_WIDTH),
                     ask(GL_RENDERBUFFER_HEIGHT),
                     1,
