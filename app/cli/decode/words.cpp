@@ -7,8 +7,8 @@
 #include <memory>
 
 #include "app/cli/command.h"
-#include "app/cli/hardware_output.h"
-#include "app/cli/plugins.h"
+#include "app/cli/commands/plugins.h"
+#include "app/cli/output/hardware_output.h"
 #include "decode/constants/typed_layout.h"
 #include "decode/dumps/dump.h"
 #include "inspect/hardware/dump_views.h"

@@ -5,8 +5,8 @@
 #include <memory>
 #include <optional>
 
-#include "app/cli/check.h"
 #include "app/cli/command.h"
+#include "app/cli/commands/check.h"
 #include "inspect/runs/record_run.h"
 #include "inspect/scratch_folder.h"
 

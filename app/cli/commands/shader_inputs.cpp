@@ -1,4 +1,4 @@
-#include "app/cli/shader_inputs.h"
+#include "app/cli/commands/shader_inputs.h"
 
 #include <stdexcept>
 

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "app/cli/shader_inputs.h"
-#include "app/cli/shader_output.h"
+#include "app/cli/commands/shader_inputs.h"
+#include "app/cli/output/shader_output.h"
 #include "app/cli/table.h"
 #include "decode/dumps/dump.h"
 #include "inspect/input_file.h"

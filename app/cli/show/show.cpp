@@ -1,4 +1,4 @@
-#include "app/cli/show.h"
+#include "app/cli/show/show.h"
 
 #include <algorithm>
 #include <memory>

@@ -1,7 +1,7 @@
 // Shaders as JSON. Instructions are named by their index in "instructions", and NIR lines count from 1.
 #include <algorithm>
 
-#include "app/cli/shader_output.h"
+#include "app/cli/output/shader_output.h"
 #include "decode/text.h"
 
 namespace gpuscope::cli {

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <memory>
 
-#include "app/cli/layout_output.h"
-#include "app/cli/plugins.h"
-#include "app/cli/tile.h"
+#include "app/cli/commands/plugins.h"
+#include "app/cli/output/layout_output.h"
+#include "app/cli/tile/tile.h"
 #include "decode/tiling/infer.h"
 #include "inspect/files.h"
 #include "inspect/image/image_file.h"

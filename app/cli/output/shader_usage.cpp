@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-#include "app/cli/shader_output.h"
+#include "app/cli/output/shader_output.h"
 #include "app/cli/table.h"
 
 namespace gpuscope::cli {

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "app/cli/hardware_output.h"
-#include "app/cli/shader_output.h"
-#include "app/cli/show.h"
+#include "app/cli/output/hardware_output.h"
+#include "app/cli/output/shader_output.h"
+#include "app/cli/show/show.h"
 #include "decode/text.h"
 #include "inspect/resources/radeon_run.h"
 #include "inspect/shaders/event_sources.h"

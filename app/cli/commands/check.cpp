@@ -1,5 +1,5 @@
 // `gpuscope check`: what in a capture's runs, or in a dump of packets, would stall or fault the GPU.
-#include "app/cli/check.h"
+#include "app/cli/commands/check.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "app/cli/replay.h"
+#include "app/cli/commands/replay.h"
 
 #include <fmt/core.h>
 

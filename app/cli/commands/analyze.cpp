@@ -5,8 +5,8 @@
 #include <memory>
 #include <set>
 
-#include "app/cli/shader_inputs.h"
-#include "app/cli/shader_output.h"
+#include "app/cli/commands/shader_inputs.h"
+#include "app/cli/output/shader_output.h"
 #include "app/cli/table.h"
 #include "decode/text.h"
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "app/cli/shader_output.h"
+#include "app/cli/output/shader_output.h"
 #include "app/cli/table.h"
 #include "decode/text.h"
 

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/json.h"
-#include "app/cli/show.h"
+#include "app/cli/show/show.h"
 #include "app/cli/table.h"
 #include "inspect/session/call_text.h"
 #include "inspect/session/state_text.h"

@@ -1,4 +1,4 @@
-#include "app/cli/hardware_output.h"
+#include "app/cli/output/hardware_output.h"
 
 #include <fmt/core.h>
 

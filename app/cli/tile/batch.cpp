@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "app/cli/json.h"
-#include "app/cli/tile.h"
+#include "app/cli/tile/tile.h"
 #include "decode/text.h"
 
 namespace gpuscope::cli {

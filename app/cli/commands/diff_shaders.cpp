@@ -1,11 +1,11 @@
-#include "app/cli/diff_shaders.h"
+#include "app/cli/commands/diff_shaders.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>
 
-#include "app/cli/shader_output.h"
+#include "app/cli/output/shader_output.h"
 #include "app/cli/table.h"
 #include "decode/text.h"
 #include "inspect/resources/radeon_run.h"

@@ -1,7 +1,7 @@
 // The part of `gpuscope diff` that compares shaders.
 #pragma once
 
-#include "app/cli/shader_inputs.h"
+#include "app/cli/commands/shader_inputs.h"
 #include "inspect/diff/event_diff.h"
 
 namespace gpuscope::cli {

@@ -1,4 +1,4 @@
-#include "app/cli/layout_output.h"
+#include "app/cli/output/layout_output.h"
 
 #include <fmt/core.h>
 

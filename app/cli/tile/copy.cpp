@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "app/cli/tile.h"
+#include "app/cli/tile/tile.h"
 #include "decode/tiling/copy.h"
 #include "inspect/files.h"
 #include "inspect/image/image_file.h"

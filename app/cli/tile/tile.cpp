@@ -1,11 +1,11 @@
 // `gpuscope tile`, and its `address` and `map`.
-#include "app/cli/tile.h"
+#include "app/cli/tile/tile.h"
 
 #include <fmt/core.h>
 
 #include <memory>
 
-#include "app/cli/layout_output.h"
+#include "app/cli/output/layout_output.h"
 #include "decode/tiling/layout_map.h"
 #include "inspect/image/image_file.h"
 

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "app/cli/command.h"
-#include "app/cli/diff_shaders.h"
+#include "app/cli/commands/diff_shaders.h"
 #include "app/cli/json.h"
 #include "app/cli/table.h"
 #include "inspect/diff/event_diff.h"

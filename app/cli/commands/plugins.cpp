@@ -1,5 +1,5 @@
 // `gpuscope plugins`
-#include "app/cli/plugins.h"
+#include "app/cli/commands/plugins.h"
 
 #include <fmt/core.h>
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "app/cli/commands/plugins.h"
 #include "app/cli/json.h"
-#include "app/cli/plugins.h"
-#include "app/cli/tile.h"
+#include "app/cli/tile/tile.h"
 #include "decode/descriptors/descriptor.h"
 #include "decode/dumps/dump.h"
 #include "decode/text.h"

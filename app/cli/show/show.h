@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "app/cli/show_texture.h"
+#include "app/cli/show/texture.h"
 #include "inspect/session/session.h"
 
 namespace gpuscope::cli {

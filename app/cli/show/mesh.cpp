@@ -5,7 +5,7 @@
 #include <span>
 
 #include "app/cli/json.h"
-#include "app/cli/show.h"
+#include "app/cli/show/show.h"
 #include "app/cli/table.h"
 #include "inspect/draws/mesh.h"
 

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "app/cli/command.h"
-#include "app/cli/replay.h"
+#include "app/cli/commands/replay.h"
 #include "inspect/capturing/capture_program.h"
 #include "inspect/session/summary.h"
 

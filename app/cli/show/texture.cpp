@@ -1,12 +1,12 @@
-#include "app/cli/show_texture.h"
+#include "app/cli/show/texture.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "app/cli/layout_output.h"
-#include "app/cli/plugins.h"
-#include "app/cli/show.h"
+#include "app/cli/commands/plugins.h"
+#include "app/cli/output/layout_output.h"
+#include "app/cli/show/show.h"
 #include "inspect/resources/radeon_run.h"
 #include "inspect/texture/texture.h"
 
