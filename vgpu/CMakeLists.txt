@@ -1,5 +1,6 @@
 add_subdirectory(commands)
 add_subdirectory(waves)
+add_subdirectory(debug)
 add_subdirectory(device)
 add_subdirectory(shim)
 add_subdirectory(probe)

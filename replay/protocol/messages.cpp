@@ -1,12 +1,10 @@
 #include "replay/protocol/messages.h"
 
-#include <sys/socket.h>
-#include <unistd.h>
-
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "replay/protocol/frames.h"
 #include "replay/protocol/standalone_launch.h"
 
 namespace gpuscope::replay {
@@ -41,40 +39,6 @@ FIELDS(Report, device, driver, sameDriver, calls, compared, comparedData, mismat
 FIELDS(Reply, error, report, state, contents, uses, limits, history, times, messages, mesh)
 
 namespace {
-
-bool writeAll(int fd, const void* data, size_t size) {
-    for (const auto* at = static_cast<const char*>(data); size;) {
-        const ssize_t done = TEMP_FAILURE_RETRY(::send(fd, at, size, MSG_NOSIGNAL));
-        if (done <= 0) return false;
-        at += done;
-        size -= done;
-    }
-    return true;
-}
-
-bool readAll(int fd, void* data, size_t size) {
-    for (auto* at = static_cast<char*>(data); size;) {
-        const ssize_t done = TEMP_FAILURE_RETRY(read(fd, at, size));
-        if (done <= 0) return false;
-        at += done;
-        size -= done;
-    }
-    return true;
-}
-
-template <class Byte>
-bool writeFrame(int fd, const std::vector<Byte>& bytes) {
-    const uint64_t size = bytes.size();
-    return writeAll(fd, &size, sizeof size) && writeAll(fd, bytes.data(), size);
-}
-
-template <class Byte>
-bool readFrame(int fd, std::vector<Byte>& bytes) {
-    uint64_t size = 0;
-    if (!readAll(fd, &size, sizeof size)) return false;
-    bytes.resize(size);
-    return readAll(fd, bytes.data(), size);
-}
 
 template <class Sent>
 std::optional<Sent> receive(int fd) {

@@ -112,12 +112,12 @@ void Player::finishAndMark(const RecordedCall& call) {
     const auto event = std::ranges::lower_bound(eventCalls_, call.number);
     const bool isEvent = event != eventCalls_.end() && *event == call.number;
     const bool last = call.number + 1 == std::min(mode_.end, reader_.callCount());
-    if (!mark || !call.function || (!isEvent && !last && !call.function->has(api::kCompiles))) return;
+    if (!call.function || (!isEvent && !last && !call.function->has(api::kCompiles))) return;
     if (Process& process = processOf(call); isEvent && call.function->api != api::Api::Cl)
         process.gl.finish();
     else if (isEvent && process.cl.objects().openUserEvents == 0)
         process.cl.finish();
-    mark(call.number, isEvent ? event - eventCalls_.begin() : -1);
+    if (mark) mark(call.number, isEvent ? event - eventCalls_.begin() : -1);
 }
 
 RecordedCall Player::lookUp(uint64_t number) {

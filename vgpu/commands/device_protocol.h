@@ -32,7 +32,7 @@ bool transferAll(std::span<Byte> bytes, Transfer transfer) {
 template <class Items>
 bool sendMessage(int socket, const Items& items) {
     const auto put = [&](const std::byte* data, size_t size) { return send(socket, data, size, MSG_NOSIGNAL); };
-    const uint32_t count = items.size();
+    const uint64_t count = items.size();
     return transferAll<const std::byte>(std::as_bytes(std::span(&count, 1)), put) &&
            transferAll<const std::byte>(std::as_bytes(std::span(items)), put);
 }
@@ -40,7 +40,7 @@ bool sendMessage(int socket, const Items& items) {
 template <class Items>
 bool receiveMessage(int socket, Items& items) {
     const auto get = [&](std::byte* data, size_t size) { return recv(socket, data, size, 0); };
-    uint32_t count = 0;
+    uint64_t count = 0;
     if (!transferAll<std::byte>(std::as_writable_bytes(std::span(&count, 1)), get)) return false;
     items.resize(count);
     return transferAll<std::byte>(std::as_writable_bytes(std::span(items)), get);

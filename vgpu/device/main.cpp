@@ -5,9 +5,11 @@
 
 #include <cstdlib>
 #include <thread>
+#include <utility>
 
 #include "decode/text.h"
 #include "vgpu/commands/device_protocol.h"
+#include "vgpu/debug/hold/hold.h"
 #include "vgpu/device/shader_pipeline.h"
 
 namespace gpuscope::vgpu {
@@ -46,6 +48,7 @@ void serve(const decode::Chip& chip) {
         } catch (const std::exception& error) {
             cause = error.what();
         }
+        if (deviceHold() && !cause.empty()) deviceHold()->forgive(std::exchange(cause, {}));
         sendMessage(kDeviceSocket, cause);
     }
 }

@@ -5,6 +5,8 @@
 #include <cstring>
 
 #include "decode/packets/packet_walker.h"
+#include "vgpu/debug/hold/hold.h"
+#include "vgpu/waves/launch_registers.h"
 
 namespace gpuscope::vgpu {
 
@@ -13,6 +15,7 @@ bool ShaderPipeline::execute(std::span<const uint32_t> words) {
     decode::PacketWalker walker(registers_.generation(), decode::Ring::Graphics, words);
     const decode::Packet packet = *walker.next();
     registers_.apply(packet, {}, &memory_);
+    if (deviceHold() && deviceHold()->skips(packet)) return true;
     if (packet.is("COPY_DATA") && packet.fault == decode::PacketFault::None) return copyData(words);
     if (packet.is("EVENT_WRITE")) return writeSampleCounts(words);
     const bool isDirect = packet.is("DISPATCH_DIRECT");
@@ -63,32 +66,10 @@ Triple ShaderPipeline::indirectCounts(const decode::Packet& packet) const {
 }
 
 void ShaderPipeline::dispatch(Triple ends) {
-    const auto field = [&](std::string_view name, std::string_view part) {
-        return registers_.field(name, part).value_or(0);
-    };
-    const auto initiator = [&](std::string_view part) { return field("COMPUTE_DISPATCH_INITIATOR", part); };
-    if (!initiator("COMPUTE_SHADER_EN")) return;
-    if (initiator("USE_THREAD_DIMENSIONS")) throw std::runtime_error("USE_THREAD_DIMENSIONS is not implemented");
-    const auto shaders = decode::shaderLaunches(registers_, decode::LaunchKind::Dispatch);
-    if (shaders.empty()) throw std::runtime_error("a dispatch was submitted before COMPUTE_PGM_LO was set");
-
-    const auto resource = [&](std::string_view part) { return field("COMPUTE_PGM_RSRC2", part); };
-    Launch launch{.shader = shaders[0],
-                  .endGroup = ends,
-                  .floatMode = field("COMPUTE_PGM_RSRC1", "FLOAT_MODE"),
-                  .loadsGroupInfo = resource("TG_SIZE_EN") != 0,
-                  .loadsScratchOffset = resource("SCRATCH_EN") != 0,
-                  .scratchWaves = field("COMPUTE_TMPRING_SIZE", "WAVES"),
-                  .instructionLimit = instructionLimit_};
-    for (size_t axis = 0; axis < 3; ++axis) {
-        const char letter = "XYZ"[axis];
-        launch.loadsGroupId[axis] = resource(fmt::format("TGID_{}_EN", letter));
-        if (!initiator("FORCE_START_AT_000"))
-            launch.firstGroup[axis] = registers_.value(fmt::format("COMPUTE_START_{}", letter)).value_or(0);
-        const uint32_t partial = field(fmt::format("COMPUTE_NUM_THREAD_{}", letter), "NUM_THREAD_PARTIAL");
-        launch.lastGroupSize[axis] = initiator("PARTIAL_TG_EN") && partial ? partial : launch.shader.groupSize[axis];
-    }
-    executor_.run(launch);
+    std::optional<Launch> launch = launchOf(registers_, ends);
+    if (!launch || (deviceHold() && deviceHold()->keeps(registers_, ends, memory_))) return;
+    launch->instructionLimit = instructionLimit_;
+    executor_.run(*launch);
 }
 
 }  // namespace gpuscope::vgpu

@@ -27,6 +27,7 @@ public:
     // `ranges` are all that there now are, by address.
     void update(std::span<const MappedRange> ranges);
 
+    const std::map<uint64_t, Window>& windows() const { return windows_; }
     // Null, or empty, where no buffer is.
     const Window* windowAt(uint64_t address) const;
     FileRange translate(uint64_t address) const;

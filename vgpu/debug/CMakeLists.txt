@@ -1,0 +1,1 @@
+gpuscope_target(vgpu_hold STATIC FOLDERS hold USES vgpu_waves)

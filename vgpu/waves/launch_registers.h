@@ -1,0 +1,12 @@
+// The launch that a dispatch packet starts.
+#pragma once
+
+#include "decode/packets/register_state.h"
+#include "vgpu/waves/executor.h"
+
+namespace gpuscope::vgpu {
+
+// `ends` are the packet's counts of work-groups. Nothing when the packet starts no shader.
+std::optional<Launch> launchOf(const decode::RegisterState& registers, const Triple& ends);
+
+}  // namespace gpuscope::vgpu
