@@ -140,6 +140,8 @@ std::optional<TexelFormat> lookUp(std::span<const Row> table, uint32_t dataForma
 
 std::optional<TexelFormat> hardwareFormat(Generation generation, uint32_t dataFormat, uint32_t numberFormat) {
     if (generation < Generation::Gfx6) return lookUp(kR600Formats, dataFormat, numberFormat);
+    // S8_16 and S8_32: stencil, with the size of the depth that it shares its HTILE with.
+    if (generation == Generation::Gfx9 && (dataFormat == 59 || dataFormat == 60)) return formatNamed("R8_UINT");
     if (generation < Generation::Gfx10) return lookUp(kGcnFormats, dataFormat, numberFormat);
     for (const Run& run : kRuns) {
         const uint32_t first = generation == Generation::Gfx11 ? run.gfx11 : run.gfx10;

@@ -71,6 +71,10 @@ double srgbToLinear(double encoded) {
     return encoded <= 0.04045 ? encoded / 12.92 : std::pow((encoded + 0.055) / 1.055, 2.4);
 }
 
+double linearToSrgb(double linear) {
+    return linear <= 0.0031308 ? linear * 12.92 : 1.055 * std::pow(linear, 1 / 2.4) - 0.055;
+}
+
 std::array<double, 3> sharedExponentValues(uint32_t bits) {
     const double step = std::ldexp(1, int(bits >> 27) - kBias - kSharedMantissaBits);
     return {(bits & 511) * step, (bits >> 9 & 511) * step, (bits >> 18 & 511) * step};

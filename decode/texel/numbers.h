@@ -11,6 +11,7 @@ double numberOf(const TexelField& field, uint32_t bits);
 uint32_t bitsOf(const TexelField& field, double value);
 
 double srgbToLinear(double encoded);
+double linearToSrgb(double linear);
 
 // R9G9B9E5.
 std::array<double, 3> sharedExponentValues(uint32_t bits);

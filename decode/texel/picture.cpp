@@ -1,78 +1,19 @@
 #include "decode/texel/picture.h"
 
 #include <fmt/core.h>
-#include <gpuscope/plugin.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <stdexcept>
 
-#include "decode/texel/numbers.h"
-
 namespace gpuscope::decode {
 namespace {
-
-__extension__ using Element = unsigned __int128;
-
-Element elementAt(const std::byte* bytes, uint32_t size) {
-    Element element = 0;
-    std::memcpy(&element, bytes, size);
-    return element;
-}
-
-uint32_t bitsIn(Element element, const TexelField& field) {
-    return uint32_t(uint64_t(element >> field.shift) & ((uint64_t{1} << field.bits) - 1));
-}
 
 void requireBytes(const Picture& picture) {
     if (const uint64_t needed = picture.format.bytesOf(picture.width, picture.height); picture.bytes.size() < needed)
         throw std::runtime_error(fmt::format("{}x{} pixels of {} take {} bytes, but there are {}", picture.width,
                                              picture.height, picture.format.name, needed, picture.bytes.size()));
-}
-
-// Decodes elements to their fields X to W, as stored. Each element gives its pixels row by row.
-void decodeElements(const TexelFormat& format, const std::byte* bytes, size_t count, std::vector<Rgba>& out) {
-    out.resize(count * format.blockWidth * format.blockHeight);
-    if (format.packing == Packing::Blocks) {
-        if (!format.decoder) throw std::runtime_error(fmt::format("no plugin that is loaded decodes {}", format.name));
-        std::vector<float> values(out.size() * 4);
-        if (!format.decoder->decode(format.decoder, reinterpret_cast<const uint8_t*>(bytes), count, values.data()))
-            throw std::runtime_error(fmt::format("the plugin for {} failed", format.name));
-        for (size_t i = 0; i < out.size(); ++i) std::copy_n(&values[i * 4], 4, out[i].begin());
-        return;
-    }
-    for (size_t i = 0; i < count; ++i) {
-        const Element element = elementAt(bytes + i * format.bytesPerElement, format.bytesPerElement);
-        if (format.packing == Packing::Plain) {
-            for (size_t f = 0; f < 4; ++f)
-                out[i][f] =
-                    format.fields[f].bits ? numberOf(format.fields[f], bitsIn(element, format.fields[f])) : f == 3;
-        } else if (format.packing == Packing::SharedExponent) {
-            const auto [red, green, blue] = sharedExponentValues(uint32_t(element));
-            out[i] = {red, green, blue, 1};
-        } else {
-            const auto byte = [&](unsigned index) {
-                return uint8_t(element >> 8 * (index ^ (format.packing == Packing::PairGrgb))) / 255.0;
-            };
-            out[2 * i] = {byte(0), byte(1), byte(2), 1};
-            out[2 * i + 1] = {byte(0), byte(3), byte(2), 1};
-        }
-    }
-}
-
-Rgba swizzled(const Rgba& fields, const Swizzle& swizzle) {
-    const double choices[] = {fields[0], fields[1], fields[2], fields[3], 0, 1};
-    return {choices[size_t(swizzle[0])], choices[size_t(swizzle[1])], choices[size_t(swizzle[2])],
-            choices[size_t(swizzle[3])]};
-}
-
-Rgba shaderValue(const TexelFormat& format, Rgba fields) {
-    if (format.srgb)
-        for (size_t f = 0; f < 4; ++f)
-            if (format.packing == Packing::Plain ? format.fields[f].number == TexelNumber::Srgb : f < 3)
-                fields[f] = srgbToLinear(fields[f]);
-    return swizzled(fields, format.swizzle);
 }
 
 // Calls visit(pixel's index, its fields).
@@ -81,9 +22,9 @@ void forEachPixel(const Picture& picture, const Visit& visit) {
     requireBytes(picture);
     const TexelFormat& format = picture.format;
     const size_t columns = (picture.width + format.blockWidth - 1) / format.blockWidth;
-    std::vector<Rgba> row;
+    std::vector<Rgba> row(columns * format.blockWidth * format.blockHeight);
     for (uint32_t top = 0; top < picture.height; top += format.blockHeight) {
-        decodeElements(format, picture.bytes.data() + format.bytesOf(picture.width, top), columns, row);
+        decodeElements(format, picture.bytes.data() + format.bytesOf(picture.width, top), row);
         const Rgba* fields = row.data();
         for (uint32_t left = 0; left < picture.width; left += format.blockWidth)
             for (uint32_t y = top; y < top + format.blockHeight; ++y)
@@ -144,18 +85,16 @@ Rgba texelValue(const Picture& picture, uint32_t x, uint32_t y) {
         throw std::runtime_error(
             fmt::format("{},{} is outside a picture of {}x{}", x, y, picture.width, picture.height));
     const TexelFormat& format = picture.format;
-    std::vector<Rgba> block;
     const uint64_t at =
         format.bytesOf(picture.width, y - y % format.blockHeight) + format.bytesOf(x - x % format.blockWidth, 1);
-    decodeElements(format, &picture.bytes[at], 1, block);
-    return shaderValue(format, block[y % format.blockHeight * format.blockWidth + x % format.blockWidth]);
+    return swizzled(linearFields(format, &picture.bytes[at], x, y), format.swizzle);
 }
 
 std::vector<float> texelValues(const Picture& picture) {
     requireBytes(picture);
     std::vector<float> values(size_t{picture.width} * picture.height * 4);
     forEachPixel(picture, [&](size_t pixel, const Rgba& fields) {
-        std::ranges::copy(shaderValue(picture.format, fields), &values[pixel * 4]);
+        std::ranges::copy(swizzled(linearised(picture.format, fields), picture.format.swizzle), &values[pixel * 4]);
     });
     return values;
 }
@@ -196,11 +135,11 @@ std::vector<uint8_t> displayPixels(const Picture& picture, const DisplayOptions&
     }
     // Most pictures are of bytes, and each byte's shade can be looked up.
     std::array<std::array<uint8_t, 256>, 4> shades{};
-    std::vector<Rgba> fields;
+    std::array<Rgba, 1> fields{};
     for (unsigned value = 0; value < 256; ++value) {
         std::array<std::byte, 16> element{};
         element.fill(std::byte(value));
-        decodeElements(format, element.data(), 1, fields);
+        decodeElements(format, element.data(), fields);
         for (size_t channel = 0; channel < 4; ++channel) shades[channel][value] = shadeOf(fields[0], channel);
     }
     std::array<size_t, 4> places{};
@@ -225,7 +164,7 @@ Converted convert(const Picture& picture, const TexelFormat& to) {
         for (size_t f = 0; f < 4; ++f) {
             const TexelField& field = to.fields[f];
             if (!field.bits || !sources[f]) continue;
-            if (sources[f] <= Channel::W) known |= ((Element{1} << field.bits) - 1) << field.shift;
+            if (sources[f] <= Channel::W) known |= maskOf(field);
             same = same && sources[f] <= Channel::W && sameNumbers(from.fields[size_t(*sources[f])], field) &&
                    from.fields[size_t(*sources[f])].shift == field.shift;
         }
@@ -240,11 +179,7 @@ Converted convert(const Picture& picture, const TexelFormat& to) {
     }
     forEachPixel(picture, [&](size_t pixel, const Rgba& fields) {
         const auto source = [&](size_t f) { return sources[f].value_or(Channel::Zero); };
-        const Rgba values = swizzled(fields, {source(0), source(1), source(2), source(3)});
-        Element element =
-            to.packing == Packing::SharedExponent ? sharedExponentBits({values[0], values[1], values[2]}) : 0;
-        for (size_t f = 0; f < 4; ++f)
-            if (to.fields[f].bits) element |= Element{bitsOf(to.fields[f], values[f])} << to.fields[f].shift;
+        const Element element = packFields(to, swizzled(fields, {source(0), source(1), source(2), source(3)}));
         std::memcpy(&result.bytes[pixel * size], &element, size);
     });
     return result;

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "decode/texel/format.h"
+#include "decode/texel/element.h"
 
 namespace gpuscope::decode {
 
@@ -17,9 +17,6 @@ struct Picture {
     uint32_t height = 0;
     std::span<const std::byte> bytes;
 };
-
-// Doubles hold every 32-bit integer and float exactly.
-using Rgba = std::array<double, 4>;
 
 // As a shader reads it: swizzled, and sRGB made linear.
 Rgba texelValue(const Picture& picture, uint32_t x, uint32_t y);

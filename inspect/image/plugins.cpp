@@ -45,10 +45,8 @@ std::optional<decode::BlockTiling> pluginTiling(std::string_view name, uint32_t 
 
 decode::TexelFormat withDecoder(decode::TexelFormat format) {
     if (format.packing != decode::Packing::Blocks) return format;
-    const GpuscopeTexelFormat* decoder = plugins::findNamed(loadedPlugins().texelFormats, format.name);
-    if (decoder && decoder->block_width == format.blockWidth && decoder->block_height == format.blockHeight &&
-        decoder->block_bytes == format.bytesPerElement)
-        format.decoder = decoder;
+    format.decoder =
+        loadedPlugins().blockDecoder(format.name, format.blockWidth, format.blockHeight, format.bytesPerElement);
     return format;
 }
 

@@ -104,6 +104,14 @@ std::vector<std::string> searchFolders(const std::string& installFolder) {
     return folders;
 }
 
+const GpuscopeTexelFormat* Registry::blockDecoder(std::string_view name, uint32_t width, uint32_t height,
+                                                  uint32_t bytes) const {
+    const GpuscopeTexelFormat* found = findNamed(texelFormats, name);
+    const bool fits =
+        found && found->block_width == width && found->block_height == height && found->block_bytes == bytes;
+    return fits ? found : nullptr;
+}
+
 Registry loadPlugins(std::span<const std::string> folders) {
     Registry registry;
     const auto attempt = [&](const std::string& path, const auto& work) {

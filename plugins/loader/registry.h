@@ -31,6 +31,10 @@ struct Registry {
     std::vector<const GpuscopeTexelFormat*> texelFormats;
     std::vector<const GpuscopeWordDecoder*> constantLayouts;
     std::vector<const GpuscopeWordDecoder*> commandStreams;
+
+    // Null unless a format of that name has such blocks.
+    const GpuscopeTexelFormat* blockDecoder(std::string_view name, uint32_t width, uint32_t height,
+                                            uint32_t bytes) const;
 };
 
 // GPUSCOPE_PLUGIN_PATH, then the user's data folder, then `installFolder`.
