@@ -43,11 +43,15 @@ class MemoryCursor {
 public:
     explicit MemoryCursor(const AddressSpace& space) : space_(&space) {}
 
-    // Throws where no buffer holds all the bytes.
-    std::byte* at(uint64_t address, uint32_t size) {
+    // Both throw where no buffer holds all the bytes.
+    const AddressSpace::Window& windowOf(uint64_t address, uint32_t size) {
         address &= kAddressMask;
         if (address < last_.address || address + size > last_.address + last_.file.size) moveTo(address, size);
-        return last_.bytes + (address - last_.address);
+        return last_;
+    }
+    std::byte* at(uint64_t address, uint32_t size) {
+        const AddressSpace::Window& window = windowOf(address, size);
+        return window.bytes + ((address & kAddressMask) - window.address);
     }
 
 private:

@@ -74,7 +74,9 @@ void Code::refresh() {
         now.resize(memory_.read(decode::GpuAddress{block.address}, std::as_writable_bytes(std::span(now))) / 4);
         return now != block.words;
     };
-    if (std::ranges::any_of(blocks_, hasChanged)) blocks_.clear();
+    if (std::ranges::none_of(blocks_, hasChanged)) return;
+    blocks_.clear();
+    for (auto& successor : start_.successors) successor = nullptr;
 }
 
 // Appends the instruction's words to `words`.
@@ -88,7 +90,7 @@ decode::Instruction Code::decodeAt(uint64_t address, std::vector<uint32_t>& word
 }
 
 void Code::translate(Block& block) {
-    for (bool ends = false; !ends && block.instructions < kLongestBlock; ++block.instructions) {
+    for (bool ends = false; !ends && block.instructions.size() < kLongestBlock;) {
         const size_t first = block.words.size();
         const decode::Instruction instruction = decodeAt(block.end, block.words);
         Decoded decoded{instruction, instruction.opcode->name, std::span(block.words).subspan(first),
@@ -97,10 +99,13 @@ void Code::translate(Block& block) {
         Step step{.generation = generation_, .address = block.end, .next = block.end + instruction.size};
         block.end = step.next;
         ends = instruction.flow != decode::Flow::Next || decoded.name == "s_barrier";
-        if (translateInstruction(decoded, step, block.steps)) continue;
-        step.run = notImplemented;
-        block.steps.push_back(step);
-        ends = true;
+        const auto firstStep = uint32_t(block.steps.size());
+        if (!translateInstruction(decoded, step, block.steps)) {
+            step.run = notImplemented;
+            block.steps.push_back(step);
+            ends = true;
+        }
+        block.instructions.push_back({instruction, firstStep, uint32_t(block.steps.size()) - firstStep});
     }
 }
 

@@ -12,9 +12,15 @@ namespace gpuscope::vgpu {
 
 // Steps that run one after the other: only the last can branch, wait at a barrier or end the wave.
 struct Block {
+    struct Entry {
+        decode::Instruction instruction;
+        uint32_t firstStep = 0;
+        uint32_t stepCount = 0;
+    };
+
     uint64_t address = 0;
     uint64_t end = 0;
-    uint32_t instructions = 0;
+    std::vector<Entry> instructions;
     std::vector<uint32_t> words;
     std::vector<Step> steps;
     // The blocks that last came next, by falling through and by branching. They spare most look-ups.
@@ -29,6 +35,7 @@ public:
     // Forgets everything if memory no longer holds what was translated. No wave may be running.
     void refresh();
 
+    const Block& entryAt(uint64_t address) { return blockAt(address, &start_); }
     const Block& blockAt(uint64_t address, const Block* previous);
     std::string textAt(uint64_t address);
 
@@ -41,6 +48,7 @@ private:
     const AddressSpace& memory_;
     std::mutex mutex_;
     std::unordered_map<uint64_t, Block> blocks_;
+    Block start_;  // Empty. Its successor is the entry.
 };
 
 }  // namespace gpuscope::vgpu

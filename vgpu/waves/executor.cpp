@@ -35,7 +35,19 @@ uint64_t threadsWithScratch(const Launch& launch) {
 
 }  // namespace
 
-void Executor::run(const Launch& launch) {
+size_t Executor::threadCount() {
+    static const size_t cores = std::max(1U, std::thread::hardware_concurrency());
+    return cores;
+}
+
+Code& Executor::codeAt(decode::GpuAddress address) {
+    if (!kept_) kept_.reset(new Kept{{chip_, kLanes}});
+    Code& code = kept_->shaders.try_emplace(address, chip_.generation, kept_->decoder, memory_).first->second;
+    code.refresh();
+    return code;
+}
+
+void Executor::run(const Launch& launch, std::span<Observer* const> observers) {
     Triple counts{};
     uint64_t total = 1, items = 1;
     for (size_t axis = 0; axis < 3; ++axis) {
@@ -50,13 +62,10 @@ void Executor::run(const Launch& launch) {
     if (items == 0 || items > kLargestGroup)
         throw std::runtime_error(fmt::format("a work-group has {} work-items, not 1 to {}", items, kLargestGroup));
 
-    if (!kept_) kept_.reset(new Kept{{chip_, kLanes}});
-    if (kept_->shaders.size() > kMostKeptShaders) kept_->shaders.clear();
-    Code& code =
-        kept_->shaders.try_emplace(launch.shader.code, chip_.generation, kept_->decoder, memory_).first->second;
-    code.refresh();
+    if (kept_ && kept_->shaders.size() > kMostKeptShaders) kept_->shaders.clear();
+    Code& code = codeAt(launch.shader.code);
 
-    static const uint64_t cores = std::max(1U, std::thread::hardware_concurrency());
+    const uint64_t cores = observers.empty() ? threadCount() : observers.size();
     const uint64_t threads = std::min({cores, total, threadsWithScratch(launch)});
     while (kept_->workers.size() < threads) kept_->workers.emplace_back(memory_, uint32_t(kept_->workers.size()));
 
@@ -65,13 +74,17 @@ void Executor::run(const Launch& launch) {
     std::stop_source stop;
     std::exception_ptr failure;
     const auto work = [&](size_t worker) {
+        WorkGroup& group = kept_->workers[worker];
+        Observer* const observer = observers.empty() ? nullptr : observers[worker];
+        const std::stop_token stopped = stop.get_token();
         try {
             for (uint64_t first = 0; !stop.stop_requested() && (first = taken.fetch_add(batch)) < total;) {
                 for (uint64_t at = first; at < std::min(first + batch, total); ++at) {
                     const Triple id{launch.firstGroup[0] + uint32_t(at % counts[0]),
                                     launch.firstGroup[1] + uint32_t(at / counts[0] % counts[1]),
                                     launch.firstGroup[2] + uint32_t(at / counts[0] / counts[1])};
-                    kept_->workers[worker].run(launch, code, id, stop);
+                    group.start(launch, code, id, observer);
+                    group.finish(stopped);
                 }
             }
         } catch (...) {

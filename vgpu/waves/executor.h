@@ -9,6 +9,9 @@
 
 namespace gpuscope::vgpu {
 
+class Code;
+class Observer;
+
 using Triple = std::array<uint32_t, 3>;
 
 constexpr uint64_t kDefaultInstructionLimit = uint64_t{1} << 30;
@@ -39,7 +42,13 @@ public:
     }
 
     // Throws with the cause, the work-group, the wave and the instruction when the kernel cannot go on.
-    void run(const Launch& launch);
+    // With observers, there are at most as many threads, each with its own; one hears of every group in order.
+    void run(const Launch& launch, std::span<Observer* const> observers = {});
+
+    static size_t threadCount();
+
+    // The translated code of a shader, brought up to date with memory. It stays valid until the next run().
+    Code& codeAt(decode::GpuAddress address);
 
 private:
     struct Kept;

@@ -5,21 +5,6 @@
 namespace gpuscope::vgpu {
 namespace {
 
-constexpr auto kLaneBits = [] {
-    std::array<uint32_t, 32> bits{};
-    for (unsigned lane = 0; lane < bits.size(); ++lane) bits[lane] = 1U << lane;
-    return bits;
-}();
-
-// Calls `visit` with each lane and its bit of `mask`, in a form that compilers vectorise.
-template <class Visit>
-void forMask(uint64_t mask, Visit visit) {
-    for (unsigned first = 0; first < kLanes; first += 32) {
-        const auto half = uint32_t(mask >> first);
-        for (size_t lane = 0; lane < 32; ++lane) visit(first + lane, (half & kLaneBits[lane]) != 0);
-    }
-}
-
 void modify(const Place& place, unsigned bits, WideLanes& values) {
     const Selection part = place.selection;
     const unsigned up = 32 - part.shift - part.bits, down = 32 - part.bits;
@@ -30,14 +15,6 @@ void modify(const Place& place, unsigned bits, WideLanes& values) {
     }
     const uint32_t kept = ~place.clearedSign, flipped = place.flippedSign;
     for (uint32_t& value : bits == 64 ? values.high : values.low) value = (value & kept) ^ flipped;
-}
-
-void blend(uint64_t exec, Lanes& __restrict to, const Lanes& __restrict from) {
-    if (exec == ~uint64_t{0}) {
-        for (unsigned lane = 0; lane < kLanes; ++lane) to[lane] = from[lane];
-        return;
-    }
-    forMask(exec, [&](size_t lane, bool active) { to[lane] ^= (to[lane] ^ from[lane]) & -uint32_t{active}; });
 }
 
 template <class T>
@@ -79,14 +56,7 @@ GPUSCOPE_LANE_LOOP void scatter(Wave& wave, const Place& place, unsigned bits, W
     if (bits == 64) blend(wave.exec(), wave.vgprs[place.index + 1], values.high);
 }
 
-GPUSCOPE_LANE_LOOP uint64_t maskOf(const Lanes& flags) {
-    uint32_t low = 0, high = 0;
-    for (unsigned lane = 0; lane < 32; ++lane) {
-        low |= -flags[lane] & kLaneBits[lane];
-        high |= -flags[32 + lane] & kLaneBits[lane];
-    }
-    return uint64_t{high} << 32 | low;
-}
+GPUSCOPE_LANE_LOOP uint64_t maskOf(const Lanes& flags) { return maskOfLanes(flags); }
 
 }  // namespace
 

@@ -4,14 +4,8 @@
 #include <algorithm>
 #include <string>
 
+#include "vgpu/waves/lane_loop.h"
 #include "vgpu/waves/step.h"
-
-// The loader picks the copy that the processor can run. Clang cannot copy templates so.
-#if defined(__x86_64__) && !defined(__clang__)
-#define GPUSCOPE_LANE_LOOP __attribute__((flatten, target_clones("arch=x86-64-v3", "default")))
-#else
-#define GPUSCOPE_LANE_LOOP
-#endif
 
 namespace gpuscope::vgpu {
 

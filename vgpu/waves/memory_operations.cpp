@@ -5,7 +5,8 @@
 
 #include "decode/isa/bits.h"
 #include "decode/text.h"
-#include "vgpu/waves/step.h"
+#include "vgpu/waves/addressing.h"
+#include "vgpu/waves/lane_loop.h"
 
 namespace gpuscope::vgpu {
 namespace {
@@ -19,156 +20,112 @@ uint64_t laneValue(const Wave& wave, const Place& place, unsigned lane, bool isW
     return (isWide ? uint64_t{wave.vgprs[place.index + 1][lane]} << 32 : 0) | wave.vgprs[place.index][lane];
 }
 
-// Each space has seek(), which reads a lane's address, and at(), which gives null for bytes that are out of range.
-// Those read as zero and are not written.
-class GlobalSpace {
-public:
-    GlobalSpace(Wave& wave, const Step& step)
-        : wave_(wave), vgprs_(step.sources[0]), base_(scalarValue(wave, step.sources[1])) {}
-    void seek(unsigned lane) { address_ = base_ + laneValue(wave_, vgprs_, lane, vgprs_.count > 1); }
-    std::byte* at(int32_t offset, uint32_t size) { return wave_.memory.at(address_ + offset, size); }
-
-private:
-    Wave& wave_;
-    const Place vgprs_;
-    uint64_t base_;
-    uint64_t address_ = 0;
-};
-
-class LdsSpace {
-public:
-    LdsSpace(Wave& wave, const Step& step)
-        : addresses_(wave.vgprs[step.sources[0].index]),
-          lds_(wave.lds.first(step.generation < Generation::Gfx9 ? std::min<size_t>(wave.lds.size(), wave.m0())
-                                                                 : wave.lds.size())) {}
-    void seek(unsigned lane) { address_ = addresses_[lane]; }
-    std::byte* at(int32_t offset, uint32_t size) {
-        const uint64_t place = uint32_t(address_ + offset);
-        return place + size <= lds_.size() ? &lds_[place] : nullptr;
-    }
-
-private:
-    const Lanes& addresses_;
-    std::span<std::byte> lds_;
-    uint32_t address_ = 0;
-};
-
-// "Buffer addressing" in the ISA manuals. Scratch memory is a swizzled buffer that adds the lane to the index.
-class BufferSpace {
-public:
-    BufferSpace(Wave& wave, const Step& step) : wave_(wave), step_(step) {
-        const uint32_t* words = &wave.sgprs[step.sources[1].index];
-        scalarOffset_ = uint32_t(scalarValue(wave, step.sources[2]));
-        base_ = (wave.pair(step.sources[1].index) & kAddressMask) + scalarOffset_;
-        stride_ = bits(words[1], 16, 14);
-        swizzles_ = bits(words[1], 31, 1);
-        records_ = words[2];
-        elementBytes_ = step.generation >= Generation::Gfx9 ? 4 : 2 << bits(words[3], 19, 2);
-        indexStride_ = 8 << bits(words[3], 21, 2);
-        addsLane_ = bits(words[3], 23, 1);
-        countsBytes_ = stride_ == 0 || (step.generation == Generation::Gfx8 && !swizzles_);
-    }
-
-    void seek(unsigned lane) {
-        const MemoryAccess& access = step_.access;
-        const uint16_t first = step_.sources[0].index;
-        address_ = base_ + (access.hasAddress ? laneValue(wave_, step_.sources[0], lane, true) : 0);
-        index_ = (access.hasIndex ? wave_.vgprs[first][lane] : 0) + (addsLane_ ? lane : 0);
-        offset_ = access.hasOffset ? wave_.vgprs[first + access.hasIndex][lane] : 0;
-    }
-
-    std::byte* at(int32_t further, uint32_t size) {
-        const uint32_t offset = offset_ + further;
-        const uint64_t linear = uint64_t{index_} * stride_ + offset;
-        const bool isInRange = countsBytes_ ? linear + scalarOffset_ + size <= records_ : index_ < records_;
-        if (!isInRange && !step_.access.hasAddress) return nullptr;
-        if (!swizzles_) return wave_.memory.at(address_ + linear, size);
-        const uint32_t inElement = offset & (elementBytes_ - 1), inRow = index_ & (indexStride_ - 1);
-        const uint32_t swizzled =
-            (index_ - inRow) * stride_ + (offset - inElement) * indexStride_ + inRow * elementBytes_;
-        return wave_.memory.at(address_ + swizzled + inElement, size);
-    }
-
-private:
-    Wave& wave_;
-    const Step& step_;
-    uint64_t base_, address_ = 0;
-    uint32_t scalarOffset_, stride_, records_, elementBytes_, indexStride_, index_ = 0, offset_ = 0;
-    bool swizzles_, addsLane_, countsBytes_;
-};
-
-template <class Space, class Visit>
-void forActiveLanes(Wave& wave, const Step& step, Visit visit) {
-    Space space(wave, step);
-    for (uint64_t rest = wave.exec(); rest; rest &= rest - 1) {
-        const unsigned lane = std::countr_zero(rest);
-        space.seek(lane);
-        visit(space, lane);
-    }
-}
-
 template <class T>
 T loadFrom(const std::byte* bytes) {
     T value = 0;
-    if (bytes) std::memcpy(&value, bytes, sizeof value);
+    std::memcpy(&value, bytes, sizeof value);
     return value;
 }
 
-template <class Space, bool stores>
-void moveWords(Wave& wave, const Step& step) {
-    const MemoryAccess access = step.access;
-    const unsigned words = access.bytes / 4;
-    Lanes* const first = &wave.vgprs[stores ? step.data.index : step.result.index];
-    Lanes* const second = stores ? &wave.vgprs[step.otherData.index] : first + words;
-    forActiveLanes<Space>(wave, step, [&](Space& space, unsigned lane) {
-        const auto move = [&](Lanes* registers, int32_t offset) {
-            for (unsigned word = 0; word < words; ++word) {
-                std::byte* bytes = space.at(offset + int32_t(4 * word), 4);
-                if (!stores) registers[word][lane] = loadFrom<uint32_t>(bytes);
-                if (stores && bytes) std::memcpy(bytes, &registers[word][lane], 4);
-            }
-        };
-        move(first, access.offset);
-        if (access.isPair) move(second, access.secondOffset);
-    });
-}
-
-template <class Space>
-void moveNarrow(Wave& wave, const Step& step) {
-    const MemoryAccess& access = step.access;
-    const uint32_t written = ~0U >> (32 - access.part.bits) << access.part.shift;
-    forActiveLanes<Space>(wave, step, [&](Space& space, unsigned lane) {
-        std::byte* bytes = space.at(access.offset, access.bytes);
-        if (access.stores) {
-            const uint32_t value = wave.vgprs[step.data.index][lane] >> access.part.shift;
-            if (bytes) std::memcpy(bytes, &value, access.bytes);
-            return;
+template <bool stores>
+void copyWords(const LanePointers& pointers, unsigned words, Lanes* registers) {
+    for (size_t word = 0; word < words; ++word) {
+#pragma GCC unroll 8
+        for (unsigned lane = 0; lane < kLanes; ++lane) {
+            if (stores) std::memcpy(pointers[lane] + 4 * word, &registers[word][lane], 4);
+            if (!stores) registers[word][lane] = loadFrom<uint32_t>(pointers[lane] + 4 * word);
         }
-        uint32_t value = access.bytes == 1 ? loadFrom<uint8_t>(bytes) : loadFrom<uint16_t>(bytes);
-        if (access.isSigned) value = decode::signedBits(value, 0, 8 * access.bytes);
-        uint32_t& target = wave.vgprs[step.result.index][lane];
-        target = (target & ~written) | (value << access.part.shift & written);
-    });
+    }
 }
 
-template <class Space, class T>
+// A range is checked word by word, so an access that leaves it is taken apart.
+template <Locate locate, bool stores>
+void moveWordsAt(Wave& wave, const Step& step, int32_t offset, Lanes* registers) {
+    Access access;
+    LanePointers pointers;
+    prepare(step, access);
+    const unsigned words = access.bytes / 4;
+    const bool isWhole = (locate(wave, step, offset, access) && !access.dropped) || words == 1;
+    for (unsigned word = 0; word < (isWhole ? 1 : words); ++word) {
+        if (!isWhole) {
+            access.bytes = 4;
+            locate(wave, step, offset + int32_t(4 * word), access);
+        }
+        if (stores) access.data = registers + word;
+        reach(wave, step, access, pointers);
+        copyWords<stores>(pointers, access.bytes / 4, registers + word);
+    }
+}
+
+GPUSCOPE_LANE_LOOP void deliver(Wave& wave, const Place& result, std::span<const Lanes> words) {
+    for (size_t word = 0; word < words.size(); ++word) blend(wave.exec(), wave.vgprs[result.index + word], words[word]);
+}
+
+template <Locate locate>
+void loadWords(Wave& wave, const Step& step) {
+    std::array<Lanes, 4> loaded;  // The result may be the address's own register.
+    const unsigned words = step.access.bytes / 4;
+    moveWordsAt<locate, false>(wave, step, step.access.offset, loaded.data());
+    if (step.access.isPair) moveWordsAt<locate, false>(wave, step, step.access.secondOffset, &loaded[words]);
+    deliver(wave, step.result, std::span(loaded).first(words << step.access.isPair));
+}
+
+template <Locate locate>
+void storeWords(Wave& wave, const Step& step) {
+    moveWordsAt<locate, true>(wave, step, step.access.offset, &wave.vgprs[step.data.index]);
+    if (step.access.isPair)
+        moveWordsAt<locate, true>(wave, step, step.access.secondOffset, &wave.vgprs[step.otherData.index]);
+}
+
+template <Locate locate>
+void moveNarrow(Wave& wave, const Step& step) {
+    const MemoryAccess& how = step.access;
+    Access access;
+    LanePointers pointers;
+    Lanes values;
+    prepare(step, access);
+    locate(wave, step, how.offset, access);
+    if (how.stores) {
+        for (unsigned lane = 0; lane < kLanes; ++lane)
+            values[lane] = wave.vgprs[step.data.index][lane] >> how.part.shift;
+        access.data = &values;
+    }
+    reach(wave, step, access, pointers);
+    if (how.stores) {
+        forLanes(access.lanes,
+                 [&](unsigned lane) { std::memcpy(pointers[lane], &values[lane], how.bytes == 1 ? 1 : 2); });
+        return;
+    }
+    const uint32_t written = ~0U >> (32 - how.part.bits) << how.part.shift;
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+        uint32_t value = how.bytes == 1 ? loadFrom<uint8_t>(pointers[lane]) : loadFrom<uint16_t>(pointers[lane]);
+        if (how.isSigned) value = decode::signedBits(value, 0, 8 * how.bytes);
+        values[lane] = (wave.vgprs[step.result.index][lane] & ~written) | (value << how.part.shift & written);
+    }
+    deliver(wave, step.result, {&values, 1});
+}
+
+template <Locate locate, class T>
 void updateAtomically(Wave& wave, const Step& step) {
     constexpr bool kIsWide = sizeof(T) == 8;
-    forActiveLanes<Space>(wave, step, [&](Space& space, unsigned lane) {
-        T old = 0;
-        if (std::byte* bytes = space.at(step.access.offset, sizeof(T))) {
-            if (reinterpret_cast<uintptr_t>(bytes) % sizeof(T)) throw std::runtime_error("an atomic is not aligned");
-            const uint64_t data = laneValue(wave, step.data, lane, kIsWide);
-            const uint64_t other = laneValue(wave, step.otherData, lane, kIsWide);
-            const std::atomic_ref<T> cell(*reinterpret_cast<T*>(bytes));
-            old = cell.load();
-            while (!cell.compare_exchange_weak(old, T(step.access.update(old, data, other)))) {
-            }
+    Access access;
+    LanePointers pointers;
+    prepare(step, access);
+    locate(wave, step, step.access.offset, access);
+    reach(wave, step, access, pointers);
+    std::array<Lanes, 1 + kIsWide> results{};
+    forLanes(access.lanes, [&](unsigned lane) {
+        if (access.addresses[lane] % sizeof(T)) throw std::runtime_error("an atomic is not aligned");
+        const uint64_t data = laneValue(wave, step.data, lane, kIsWide);
+        const uint64_t other = laneValue(wave, step.otherData, lane, kIsWide);
+        const std::atomic_ref<T> cell(*reinterpret_cast<T*>(pointers[lane]));
+        T old = cell.load();
+        while (!cell.compare_exchange_weak(old, T(step.access.update(old, data, other)))) {
         }
-        if (step.result.kind != Place::Kind::Vector) return;
-        wave.vgprs[step.result.index][lane] = uint32_t(old);
-        if constexpr (kIsWide) wave.vgprs[step.result.index + 1][lane] = uint32_t(old >> 32);
+        results[0][lane] = uint32_t(old);
+        if constexpr (kIsWide) results[1][lane] = uint32_t(old >> 32);
     });
+    if (step.result.kind == Place::Kind::Vector) deliver(wave, step.result, results);
 }
 
 template <class Signed>
@@ -207,11 +164,12 @@ AtomicUpdate atomicOf(std::string_view name, unsigned bytes) {
     return bytes == 8 ? atomicNamed<int64_t>(update) : atomicNamed<int32_t>(update);
 }
 
-template <class Space>
+template <Locate locate>
 Meaning meaningIn(const MemoryAccess& access) {
-    if (access.update) return access.bytes == 8 ? updateAtomically<Space, uint64_t> : updateAtomically<Space, uint32_t>;
-    if (access.bytes < 4) return moveNarrow<Space>;
-    return access.stores ? moveWords<Space, true> : moveWords<Space, false>;
+    if (access.update)
+        return access.bytes == 8 ? updateAtomically<locate, uint64_t> : updateAtomically<locate, uint32_t>;
+    if (access.bytes < 4) return moveNarrow<locate>;
+    return access.stores ? storeWords<locate> : loadWords<locate>;
 }
 
 template <bool hasDescriptor>
@@ -223,6 +181,19 @@ void loadScalars(Wave& wave, const Step& step) {
     if (hasDescriptor) {
         const uint32_t stride = step.generation == Generation::Gfx8 ? 0 : bits(wave.sgprs[first + 1], 16, 14);
         size = int64_t{wave.sgprs[first + 2]} * std::max(stride, 1U);
+    }
+    if (wave.observer) {
+        Access access;
+        access.addresses[0] = (base + offset) & kAddressMask;
+        // Compilers widen a load to the next size that exists, so its tail may well be outside.
+        access.lanes = offset < size;
+        access.dropped = !access.lanes;
+        access.bytes = 4 * step.result.count;
+        access.space = hasDescriptor ? MemorySpace::Buffer : MemorySpace::Global;
+        access.kind = AccessKind::Load;
+        access.isScalar = true;
+        access.data = nullptr;
+        wave.observer->accesses(wave, step.address, access);
     }
     for (int64_t word = 0; word < step.result.count; ++word) {
         const int64_t at = offset + 4 * word;
@@ -253,7 +224,7 @@ void bindLds(const Decoded& decoded, size_t first, Step& step) {
         access.offset = unit * int32_t(decoded.instruction.numericModifier("offset0"));
         access.secondOffset = unit * int32_t(decoded.instruction.numericModifier("offset1"));
     }
-    step.run = meaningIn<LdsSpace>(access);
+    step.run = meaningIn<locateLds>(access);
 }
 
 void bindBuffer(const Decoded& decoded, Step& step) {
@@ -262,14 +233,14 @@ void bindBuffer(const Decoded& decoded, Step& step) {
     step.access.hasIndex = decoded.has("idxen");
     step.access.hasOffset = decoded.has("offen");
     step.access.hasAddress = decoded.has("addr64");
-    step.run = meaningIn<BufferSpace>(step.access);
+    step.run = meaningIn<locateBuffer>(step.access);
 }
 
 void bindGlobal(const Decoded& decoded, size_t first, Step& step) {
     const bool hasData = step.access.stores || step.access.update;
     if (hasData) step.data = decoded.place(first + 1);
     step.sources = {decoded.place(first), decoded.place(first + 1 + hasData)};
-    step.run = meaningIn<GlobalSpace>(step.access);
+    step.run = meaningIn<locateGlobal>(step.access);
 }
 
 // ds_read2st64_b32 has two widths in its name, and moves twice its last.

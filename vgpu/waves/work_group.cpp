@@ -3,117 +3,135 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "vgpu/waves/observer.h"
+#include "vgpu/waves/turns.h"
 
 namespace gpuscope::vgpu {
-namespace {
 
-// Waves take turns this long, so one that spins on another's store lets it happen.
-constexpr uint64_t kTurnInstructions = 1 << 14;
-
-// M0 holds the distance, and in bits 12 to 15 which operands take it.
-void runIndexed(Wave& wave, Step step) {
-    const uint32_t distance = wave.m0() & 0xff, operands = wave.m0() >> 12;
-    for (size_t i = 0; i < step.sources.size(); ++i) {
-        if (operands >> i & 1) moveRelative(step.sources[i], distance, false);
-    }
-    if (operands & 8) moveRelative(step.result, distance, true);
-    step.run(wave, step);
+uint64_t WorkGroup::lanesOf(uint32_t wave) const {
+    const uint32_t left = size_[0] * size_[1] * size_[2] - wave * kLanes;
+    return left >= kLanes ? kAllLanes : (uint64_t{1} << left) - 1;
 }
 
-// Returns how many instructions ran. After a throw, the wave's PC is at the one that failed.
-uint64_t takeTurn(Wave& wave, Code& code, const Block* entry) {
-    uint64_t count = 0;
-    for (const Block* block = nullptr; wave.status == WaveStatus::Running && count < kTurnInstructions;) {
-        block = !block && entry->address == wave.pc ? entry : &code.blockAt(wave.pc, block);
-        wave.pc = block->end;
-        for (const Step& step : block->steps) {
-            try {
-                wave.indexesVgprs&& step.isVectorAlu ? runIndexed(wave, step) : step.run(wave, step);
-            } catch (...) {
-                wave.pc = step.address;
-                throw;
-            }
-        }
-        count += block->instructions;
-    }
-    return count;
+Triple WorkGroup::localItem(uint32_t wave, unsigned lane) const {
+    const uint32_t flat = wave * kLanes + lane;
+    return {flat % size_[0], flat / size_[0] % size_[1], flat / size_[0] / size_[1]};
 }
 
-// Gives each lane its place in the group, from `item` on, and returns the mask of those that have one.
-uint64_t numberLanes(Wave& wave, const Triple& size, Triple& item) {
-    unsigned lane = 0;
-    for (; lane < kLanes && item[2] < size[2]; ++lane) {
-        for (size_t axis = 0; axis < 3; ++axis) wave.vgprs[axis][lane] = item[axis];
-        if (++item[0] < size[0]) continue;
-        item[0] = 0;
-        if (++item[1] < size[1]) continue;
-        item[1] = 0;
-        ++item[2];
-    }
-    return lane == kLanes ? ~uint64_t{0} : (uint64_t{1} << lane) - 1;
+Triple WorkGroup::globalItem(uint32_t wave, unsigned lane) const {
+    Triple item = localItem(wave, lane);
+    for (size_t axis = 0; axis < 3; ++axis) item[axis] += id_[axis] * launch_->shader.groupSize[axis];
+    return item;
 }
 
-}  // namespace
+uint32_t WorkGroup::vgprCount() const { return std::clamp<uint32_t>(launch_->shader.vgprs, 3, kVgprCount); }
+
+bool WorkGroup::any(WaveStatus status) const {
+    return std::ranges::find(waves(), status, &Wave::status) != waves().end();
+}
+
+void WorkGroup::numberItems() {
+    count_ = waveCount(size_);
+    items_.assign(count_, {});
+    for (uint32_t flat = 0; flat < size_[0] * size_[1] * size_[2]; ++flat) {
+        const Triple item = localItem(0, flat);
+        for (size_t axis = 0; axis < 3; ++axis) items_[flat / kLanes][axis][flat % kLanes] = item[axis];
+    }
+    while (waves_.size() < count_) waves_.emplace_back(memory_);
+}
 
 // Registers and LDS start as zeros, so that a kernel that reads them first gives the same result on every run.
-std::span<Wave> WorkGroup::start(const Launch& launch, const Triple& id) {
-    const decode::ShaderLaunch& shader = launch.shader;
-    Triple size{}, item{};
-    for (size_t axis = 0; axis < 3; ++axis)
-        size[axis] = id[axis] + 1 == launch.endGroup[axis] ? launch.lastGroupSize[axis] : shader.groupSize[axis];
-    const uint32_t count = waveCount(size);
-    while (waves_.size() < count) waves_.emplace_back(memory_);
-    lds_.assign(shader.ldsBytes, std::byte{});
-
-    for (uint32_t number = 0; number < count; ++number) {
-        Wave& wave = waves_[number];
-        std::fill_n(wave.vgprs.begin(), std::min<uint32_t>(shader.vgprs, kVgprCount), Lanes{});
-        wave.sgprs = {};
-        wave.setPair(decode::sgpr::kExec, numberLanes(wave, size, item));
-        size_t next = 0;
-        for (const auto& value : shader.userSgprs) wave.sgprs[next++] = value.value_or(0);
-        for (size_t axis = 0; axis < 3; ++axis) {
-            if (launch.loadsGroupId[axis]) wave.sgprs[next++] = id[axis];
-        }
-        if (launch.loadsGroupInfo) wave.sgprs[next++] = uint32_t{number == 0} << 31 | number << 6 | count;
-        if (launch.loadsScratchOffset)
-            wave.sgprs[next] = (slot_ * waveCount(shader.groupSize) + number) * shader.scratchBytesPerWave;
-        wave.pc = uint64_t(shader.code);
-        wave.mode = launch.floatMode;
-        wave.indexesVgprs = false;
-        wave.status = WaveStatus::Running;
-        wave.lds = lds_;
-        wave.memory = MemoryCursor(memory_);
+void WorkGroup::startWave(uint32_t number) {
+    const decode::ShaderLaunch& shader = launch_->shader;
+    Wave& wave = waves_[number];
+    std::ranges::copy(items_[number], wave.vgprs.begin());
+    std::memset(&wave.vgprs[3], 0, (vgprCount() - 3) * sizeof(Lanes));
+    wave.sgprs = {};
+    wave.setPair(decode::sgpr::kExec, lanesOf(number));
+    size_t next = 0;
+    for (const auto& value : shader.userSgprs) wave.sgprs[next++] = value.value_or(0);
+    for (size_t axis = 0; axis < 3; ++axis) {
+        if (launch_->loadsGroupId[axis]) wave.sgprs[next++] = id_[axis];
     }
-    return std::span(waves_).first(count);
+    if (launch_->loadsGroupInfo) wave.sgprs[next++] = uint32_t{number == 0} << 31 | number << 6 | count_;
+    if (launch_->loadsScratchOffset)
+        wave.sgprs[next] = (slot_ * waveCount(shader.groupSize) + number) * shader.scratchBytesPerWave;
+    wave.pc = uint64_t(shader.code);
+    wave.mode = launch_->floatMode;
+    wave.indexesVgprs = false;
+    wave.status = WaveStatus::Running;
+    wave.number = number;
+    wave.block = nullptr;
+    wave.lds = lds_;
+    wave.memory = MemoryCursor(memory_);
+    wave.observer = observer_;
 }
 
-void WorkGroup::run(const Launch& launch, Code& code, const Triple& id, const std::stop_source& stop) {
-    const std::span<Wave> waves = start(launch, id);
-    const auto any = [&](WaveStatus status) { return std::ranges::find(waves, status, &Wave::status) != waves.end(); };
-    const Block* entry = &code.blockAt(uint64_t(launch.shader.code), nullptr);
-    for (uint64_t executed = 0; any(WaveStatus::Running) && !stop.stop_requested();) {
-        for (Wave& wave : waves) {
+void WorkGroup::start(const Launch& launch, Code& code, const Triple& id, Observer* observer) {
+    launch_ = &launch;
+    code_ = &code;
+    observer_ = observer;
+    id_ = id;
+    Triple size{};
+    for (size_t axis = 0; axis < 3; ++axis)
+        size[axis] = id[axis] + 1 == launch.endGroup[axis] ? launch.lastGroupSize[axis] : launch.shader.groupSize[axis];
+    if (std::exchange(size_, size) != size) numberItems();
+    lds_.assign(launch.shader.ldsBytes, std::byte{});
+    for (uint32_t number = 0; number < count_; ++number) startWave(number);
+    if (observer_) observer_->groupStarted(*this);
+}
+
+WorkGroup::Snapshot WorkGroup::save() const {
+    Snapshot snapshot{.lds = lds_};
+    for (const Wave& wave : waves()) {
+        snapshot.waves.push_back(static_cast<const ScalarState&>(wave));
+        snapshot.vgprs.insert(snapshot.vgprs.end(), wave.vgprs.begin(), wave.vgprs.begin() + vgprCount());
+    }
+    return snapshot;
+}
+
+void WorkGroup::restore(const Snapshot& snapshot) {
+    for (Wave& wave : waves()) {
+        static_cast<ScalarState&>(wave) = snapshot.waves[wave.number];
+        std::copy_n(&snapshot.vgprs[size_t{wave.number} * vgprCount()], vgprCount(), wave.vgprs.begin());
+    }
+    std::ranges::copy(snapshot.lds, lds_.begin());
+}
+
+// A barrier does not wait for waves that have ended.
+void WorkGroup::passBarrierOrEnd() {
+    if (any(WaveStatus::Running)) return;
+    if (observer_) any(WaveStatus::AtBarrier) ? observer_->barrierReached(*this) : observer_->groupEnded(*this);
+    for (Wave& wave : waves()) {
+        if (wave.status == WaveStatus::AtBarrier) wave.status = WaveStatus::Running;
+    }
+}
+
+void WorkGroup::step(uint32_t wave) { runInstruction(waves_[wave], *code_); }
+
+void WorkGroup::fail(const Wave& wave, const char* cause) const {
+    const auto entry = uint64_t(launch_->shader.code);
+    throw std::runtime_error(fmt::format(
+        "{}: `{}` at offset {:#x} of the kernel at {:#x}, in wave {} of work-group ({}) with EXEC {:#x}", cause,
+        code_->textAt(wave.pc), int64_t(wave.pc - entry), entry, wave.number, fmt::join(id_, ", "), wave.exec()));
+}
+
+void WorkGroup::finish(const std::stop_token& stop) {
+    for (uint64_t executed = 0; any(WaveStatus::Running) && !stop.stop_requested(); passBarrierOrEnd()) {
+        for (Wave& wave : waves()) {
             try {
-                executed += takeTurn(wave, code, entry);
-                if (executed > launch.instructionLimit && wave.status != WaveStatus::Ended) {
-                    throw std::runtime_error(
-                        fmt::format("a kernel was stopped after {} instructions in one work-group "
-                                    "(GPUSCOPE_VGPU_INSTRUCTION_LIMIT)",
-                                    launch.instructionLimit));
-                }
+                executed += takeTurn(wave, *code_);
             } catch (const std::runtime_error& error) {
-                throw std::runtime_error(
-                    fmt::format("{}: `{}` at offset {:#x} of the kernel at {:#x}, in wave {} of "
-                                "work-group ({}) with EXEC {:#x}",
-                                error.what(), code.textAt(wave.pc), int64_t(wave.pc - entry->address), entry->address,
-                                &wave - waves.data(), fmt::join(id, ", "), wave.exec()));
+                fail(wave, error.what());
             }
-        }
-        if (any(WaveStatus::Running)) continue;
-        // A barrier does not wait for waves that have ended.
-        for (Wave& wave : waves) {
-            if (wave.status == WaveStatus::AtBarrier) wave.status = WaveStatus::Running;
+            if (executed <= launch_->instructionLimit || wave.status == WaveStatus::Ended) continue;
+            fail(wave, fmt::format("a kernel was stopped after {} instructions in one work-group "
+                                   "(GPUSCOPE_VGPU_INSTRUCTION_LIMIT)",
+                                   launch_->instructionLimit)
+                           .c_str());
         }
     }
 }
