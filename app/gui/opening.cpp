@@ -2,7 +2,6 @@
 
 #include <QDropEvent>
 #include <QFileDialog>
-#include <QMessageBox>
 #include <QMimeData>
 #include <QSettings>
 #include <filesystem>
@@ -11,6 +10,7 @@
 #include "app/gui/start_page.h"
 #include "app/gui/window.h"
 #include "decode/chips/chip.h"
+#include "viewers/parts/dialogs.h"
 
 namespace gpuscope::app {
 namespace {
@@ -63,7 +63,7 @@ void openFile(QWidget* asker, const QString& path) {
         window->rememberLayout();
         window->show();
     } catch (const std::runtime_error& error) {
-        return showError(asker, error.what());
+        return viewers::showError(asker, error.what());
     }
     rememberFile(path);
     if (dynamic_cast<StartPage*>(asker)) asker->close();
@@ -84,13 +84,6 @@ void launchProgram(QWidget* asker) {
 void openDrops(QWidget* widget) {
     widget->setAcceptDrops(true);
     widget->installEventFilter(new DropFilter(widget));
-}
-
-void showError(QWidget* parent, const std::string& reason) {
-    auto* box = new QMessageBox(QMessageBox::Warning, "gpuscope", viewers::sentence(reason), QMessageBox::Ok, parent);
-    box->setTextFormat(Qt::PlainText);
-    box->setAttribute(Qt::WA_DeleteOnClose);
-    box->open();
 }
 
 QStringList recentFiles() {

@@ -30,8 +30,6 @@ void launchProgram(QWidget* asker);
 // Makes the widget open the files that are dropped on it.
 void openDrops(QWidget* widget);
 
-void showError(QWidget* parent, const std::string& reason);
-
 // The newest first; only those that still exist.
 QStringList recentFiles();
 void rememberFile(const QString& path);

@@ -16,6 +16,7 @@
 #include "viewers/events/event_pane.h"
 #include "viewers/events/timeline.h"
 #include "viewers/panes.h"
+#include "viewers/parts/dialogs.h"
 
 namespace gpuscope::app {
 
@@ -41,6 +42,10 @@ Window::Window(Opening opening) : opening_(std::move(opening)), context_(opening
     };
     context_.selectCode = [this](size_t shader, std::optional<uint32_t> instruction) {
         for (Pane* pane : docks_.panes()) pane->markCode(shader, instruction);
+    };
+    context_.showTimings = [this](const std::shared_ptr<const EventTimes>& times) {
+        events_->setTimes(times);
+        timeline_->setTimes(times);
     };
     makePanes();
     makeToolBar();
@@ -152,7 +157,7 @@ void Window::openCapture() {
     auto work = [this](Explorer& explorer) -> Delivery {
         const auto outline = std::make_shared<inspect::Outline>(loadOutline(explorer.session()));
         return [this, outline, notes = loadNotes(explorer.session()), runs = explorer.runNames()] {
-            outline_ = outline;
+            context_.outline = outline_ = outline;
             events_->setOutline(outline, notes);
             timeline_->setOutline(outline);
             if (const auto event = opening_.event ? EventId{*opening_.event} : outline->usefulEvent())
@@ -189,8 +194,9 @@ void Window::addRun(const std::string& chip) {
 
 void Window::follow(const Link& link) {
     Place place = here();
+    if (link.event && EventId{*link.event} != place.event) place = {EventId{*link.event}, place.run};
     if (link.to == Link::To::Event) {
-        if (link.index >= outline_->events.size()) return;
+        if (!outline_ || link.index >= outline_->events.size()) return;
         place = {EventId{link.index}, place.run};
     } else if (link.to == Link::To::Draw) {
         place = {place.event, place.run, uint32_t(link.index)};

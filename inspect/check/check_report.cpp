@@ -10,6 +10,7 @@
 #include "decode/check/draw_checks.h"
 #include "decode/check/packet_checks.h"
 #include "decode/check/waits.h"
+#include "inspect/cancellation.h"
 
 namespace gpuscope::inspect {
 namespace {
@@ -157,7 +158,10 @@ private:
 CheckReport checkRun(const RunData& data) {
     HardwareRun run(data);
     Checker checker(data.chip());
-    for (const Submission& submission : data.submissions()) checker.check(run.submissions({&submission, 1}));
+    for (const Submission& submission : data.submissions()) {
+        throwIfCancelled(submission.number, data.submissions().size());
+        checker.check(run.submissions({&submission, 1}));
+    }
     return checker.finish();
 }
 

@@ -9,6 +9,7 @@
 #include <csignal>
 
 #include "capture/recorder/file_descriptor.h"
+#include "inspect/cancellation.h"
 #include "inspect/input_file.h"
 
 namespace gpuscope::inspect {
@@ -23,9 +24,15 @@ ToolResult runTool(capture::Launch launch, std::chrono::seconds limit) {
     const int pid = capture::spawn(launch);
     const FileDescriptor process(int(syscall(SYS_pidfd_open, pid, 0)));
     pollfd ended{process.get(), POLLIN, 0};
-    const bool isLate = process && poll(&ended, 1, int(std::chrono::milliseconds(limit).count())) == 0;
-    if (isLate) kill(pid, SIGKILL);
+    constexpr int kPatience = 50;  // Milliseconds between looks at the clock and at the watch.
+    const auto deadline = std::chrono::steady_clock::now() + limit;
+    bool isLate = false;
+    while (process && poll(&ended, 1, kPatience) <= 0) {
+        isLate = std::chrono::steady_clock::now() > deadline;
+        if (isLate || isCancelled()) kill(pid, SIGKILL);
+    }
     const capture::ExitStatus status = capture::waitFor(pid);
+    throwIfCancelled();
     if (isLate) throw std::runtime_error(fmt::format("{} did not end within {} s", launch.command[0], limit.count()));
     const auto contents = [](const FileDescriptor& file) {
         return readInputFile(fmt::format("/proc/self/fd/{}", file.get()));

@@ -5,6 +5,8 @@
 
 #include <stdexcept>
 
+#include "inspect/cancellation.h"
+
 namespace gpuscope::inspect {
 
 void forEachCall(CallPrinter& printer, const CallFilter& filter,
@@ -18,6 +20,7 @@ void forEachCall(CallPrinter& printer, const CallFilter& filter,
     for (uint64_t shown = 0; shown < filter.count;) {
         const replay::RecordedCall* call = reader.next();
         if (!call) return;
+        if (pattern && call->number % 4096 == 0) throwIfCancelled(call->number, reader.callCount());
         if (!filter.origins.admit(reader.processOf(*call), call->record.header().thread, call->record.header().context))
             continue;
         text.clear();

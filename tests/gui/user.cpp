@@ -4,9 +4,12 @@
 #include <QtTest/qtestmouse.h>
 
 #include <QComboBox>
+#include <QLineEdit>
+#include <QMenuBar>
 #include <QPushButton>
 #include <QSettings>
 #include <QTabBar>
+#include <QTimer>
 
 #include "tests/support/process.h"
 #include "viewers/parts/listing.h"
@@ -123,6 +126,47 @@ size_t User::clickLine(const QString& listing, const QString& text) {
     throw std::runtime_error("no line has " + text.toStdString() + " among\n" + lines(listing));
 }
 
+void User::clickPart(const QString& caption, const QString& text) {
+    auto* widget = find<Caption>(caption);
+    ASSERT_FALSE(widget->boxOf(text).isEmpty()) << text.toStdString() << " is not in " << widget->text().toStdString();
+    click(widget, widget->boxOf(text).center());
+}
+
+void User::doubleClick(QWidget* widget, QPoint point) {
+    QTest::mouseDClick(root_->windowHandle(), Qt::LeftButton, {}, widget->mapTo(root_, point));
+    settle();
+}
+
+void User::clickMenu(const QStringList& path) {
+    QWidget* holder = root_->findChild<QMenuBar*>();
+    for (const QString& name : path) {
+        const QList<QAction*> actions = holder->actions();
+        const auto action =
+            std::ranges::find_if(actions, [&](const QAction* each) { return each->iconText().startsWith(name); });
+        if (action == actions.end()) throw std::runtime_error("no menu item starts with " + name.toStdString());
+        QMenu* inner = (*action)->menu();
+        const auto* bar = qobject_cast<QMenuBar*>(holder);
+        QTest::mouseClick(
+            holder, Qt::LeftButton, {},
+            (bar ? bar->actionGeometry(*action) : static_cast<QMenu*>(holder)->actionGeometry(*action)).center());
+        holder = inner;
+    }
+    settle();
+}
+
+void User::answerDialog(const QString& text) {
+    auto* watch = new QTimer(root_);
+    QObject::connect(watch, &QTimer::timeout, [watch, text] {
+        QWidget* dialog = QApplication::activeModalWidget();
+        if (!dialog || !dialog->focusWidget()) return;
+        watch->stop();
+        // Set at once, as a file dialog would offer completions for each key.
+        if (auto* entry = qobject_cast<QLineEdit*>(dialog->focusWidget())) entry->setText(text);
+        QTest::keyClick(dialog->focusWidget(), Qt::Key_Return);
+    });
+    watch->start(10);
+}
+
 void User::choose(const QString& choice, const QString& text) {
     auto* box = find<QComboBox>(choice);
     QTest::mouseClick(root_->windowHandle(), Qt::LeftButton, {}, box->mapTo(root_, QPoint(box->width() - 8, 8)));
@@ -181,5 +225,7 @@ std::string User::markedLines(const QString& listing) const {
 }
 
 bool User::isSeen(const QString& name) const { return !find(name)->visibleRegion().isEmpty(); }
+
+std::string User::explanation(const QString& slot) const { return find<Slot>(slot)->explanation().toStdString(); }
 
 }  // namespace gpuscope::test

@@ -26,6 +26,8 @@ protected:
         throw std::runtime_error("no widget is named " + name.toStdString());
     }
 
+    void settle();
+
     // Each waits until the window has answered.
     void click(QWidget* widget, QPoint point);
     void click(const QString& name);
@@ -37,6 +39,13 @@ protected:
     void clickRow(const QString& tree, const QString& text, int column = 0);
     // On the first line that has the text, where the text stands. Returns the line.
     size_t clickLine(const QString& listing, const QString& text);
+    // On the part of a caption that starts with the text.
+    void clickPart(const QString& caption, const QString& text);
+    void doubleClick(QWidget* widget, QPoint point);
+    // Through the menu bar, such as {"View", "Panes", "SQL"}. Each name is the start of an item's text.
+    void clickMenu(const QStringList& path);
+    // The next modal dialog gets this typed into it, and then Return.
+    void answerDialog(const QString& text);
     void choose(const QString& choice, const QString& text);
     // Replaces what is there, and presses Return.
     void enter(const QString& entry, const QString& text);
@@ -49,13 +58,12 @@ protected:
     std::string lines(const QString& listing) const;
     std::string markedLines(const QString& listing) const;
     bool isSeen(const QString& name) const;
+    // What an empty pane or slot says.
+    std::string explanation(const QString& slot) const;
 
     TempFolder folder_;
     std::unique_ptr<app::Window> window_;
     QWidget* root_ = nullptr;
-
-private:
-    void settle();
 };
 
 }  // namespace gpuscope::test

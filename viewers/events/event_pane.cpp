@@ -2,20 +2,53 @@
 
 #include <QLineEdit>
 #include <QToolButton>
+#include <numeric>
 
 #include "inspect/explore/explorer.h"
 #include "viewers/parts/row_tree.h"
 
 namespace gpuscope::viewers {
-namespace {
 
 using namespace inspect;
 
-struct Shown {
+struct ShownEvents {
     std::shared_ptr<const Outline> outline;
     EventNotes notes;
-    std::shared_ptr<const EventTree> tree;
+    EventTree tree;
+    std::vector<uint64_t>
+        timeBefore;  // The sum for the events before each id that pass the filter. Empty with no times.
+    std::optional<std::vector<uint32_t>> slowestFirst;  // In place of the tree.
+
+    Cell timeOf(uint32_t first, uint32_t last) const {
+        const uint64_t time = timeBefore.empty() ? 0 : timeBefore[last + 1] - timeBefore[first];
+        return {time ? durationText(time).rightJustified(7) : "", first == last ? Tone::Number : Tone::Faint};
+    }
 };
+
+namespace {
+
+using Shown = ShownEvents;
+
+void addTimes(Shown& shown, const EventTimes& times, bool sorts) {
+    std::vector<uint32_t> kept;
+    for (const EventTree::Branch& branch : shown.tree.branches)
+        for (const EventTree::Item& item : branch.items)
+            if (!item.isBranch) kept.push_back(item.index);
+    std::ranges::sort(kept);
+    std::vector<uint64_t>& sums = shown.timeBefore;
+    sums.resize(shown.outline->events.size() + 1);
+    for (const auto& [event, time] : times)
+        if (std::ranges::binary_search(kept, event)) sums[event + 1] = time;
+    if (sorts) {
+        std::ranges::stable_sort(kept, std::greater(), [&](uint32_t id) { return sums[id + 1]; });
+        shown.slowestFirst = std::move(kept);
+    }
+    std::partial_sum(sums.begin(), sums.end(), sums.begin());
+}
+
+uint32_t lastEventOf(const EventTree& tree, EventTree::Item item) {
+    return item.isBranch ? lastEventOf(tree, tree.branches[item.index].items.back()) : item.index;
+}
 
 Row eventRow(const Shown& shown, uint32_t id) {
     const Outline::Entry& entry = shown.outline->events[id];
@@ -25,24 +58,26 @@ Row eventRow(const Shown& shown, uint32_t id) {
     return {.cells = {{.text = formatted("{}{} ", isMarked ? "★ " : "", id) + function,
                        .tone = isMarked ? Tone::Changed : Tone::Text,
                        .aside = isMarked ? toQt(note->second) : "",
-                       .dot = toneOf(entry.kind)}},
+                       .dot = toneOf(entry.kind)},
+                      shown.timeOf(id, id)},
             .tip = formatted("{}, call {}", kEventKindNames[size_t(entry.kind)], entry.call),
             .key = id};
 }
 
 Rows branchRows(const std::shared_ptr<const Shown>& shown, uint32_t branch) {
-    return {shown->tree->branches[branch].items.size(), [shown, branch](size_t place) {
+    return {shown->tree.branches[branch].items.size(), [shown, branch](size_t place) {
                 constexpr size_t kMostOpened = 16;
-                const EventTree::Item item = shown->tree->branches[branch].items[place];
+                const EventTree::Item item = shown->tree.branches[branch].items[place];
                 if (!item.isBranch) return eventRow(*shown, item.index);
-                const EventTree::Branch& inner = shown->tree->branches[item.index];
+                const EventTree::Branch& inner = shown->tree.branches[item.index];
                 const bool isFrame = inner.group == Outline::kNone;
                 const QString title = isFrame ? formatted("Frame {}", shown->outline->events[inner.firstEvent].frame)
                                               : toQt(shown->outline->groups[inner.group].name);
                 return Row{
-                    {{title, isFrame ? Tone::Text : Tone::Keyword, {}, counted(inner.eventCount, "event")}},
+                    {{title, isFrame ? Tone::Text : Tone::Keyword, {}, counted(inner.eventCount, "event")},
+                     shown->timeOf(inner.firstEvent, lastEventOf(shown->tree, item))},
                     branchRows(shown, item.index),
-                    isFrame ? shown->tree->branches[0].eventCount <= kMostOpened : inner.eventCount <= kMostOpened};
+                    isFrame ? shown->tree.branches[0].eventCount <= kMostOpened : inner.eventCount <= kMostOpened};
             }};
 }
 
@@ -59,24 +94,38 @@ EventPane::EventPane(Context& context)
       filter_(makeEntry("Filter events", {})),
       onlyShaderWork_(makeToggle("Draws", "Only draws and dispatches", false, [this] { rebuild(); })),
       onlyBookmarks_(makeToggle("★", "Only bookmarks", false, [this] { rebuild(); })),
+      measure_(makeButton("µs", "Measure each event's time on the GPU", [this] { context_.measureTimings(); })),
       view_(new RowTree("Event tree", {{}}, context.follow)),
       slot_(new Slot(view_)) {
     connect(filter_, &QLineEdit::textEdited, [this] { rebuild(); });
     focusOnFind(filter_);
     view_->setIndentation(10);
     view_->onCurrent = [this](uint64_t event) { context_.follow({Link::To::Event, event}); };
-    setContent(makeStack({makeBar({filter_, onlyShaderWork_, onlyBookmarks_}), slot_}));
+    view_->onHeaderClick = [this](int column) {
+        sortsByTime_ = column == 1 && !sortsByTime_;
+        rebuild();
+    };
+    setContent(makeStack({makeBar({filter_, onlyShaderWork_, onlyBookmarks_, measure_}), slot_}));
 }
 
 void EventPane::setOutline(std::shared_ptr<const Outline> outline, EventNotes notes) {
     outline_ = std::move(outline);
     notes_ = std::move(notes);
+    measure_->setVisible(bool(context_.measureTimings));
     rebuild();
+}
+
+void EventPane::setTimes(std::shared_ptr<const EventTimes> times) {
+    times_ = std::move(times);
+    if (outline_) rebuild();
 }
 
 void EventPane::select(EventId event) {
     selected_ = event;
-    if (tree_) view_->reveal(tree_->pathTo(event));
+    if (!shown_) return;
+    if (!shown_->slowestFirst) return view_->reveal(shown_->tree.pathTo(event));
+    const std::vector<uint32_t>& order = *shown_->slowestFirst;
+    view_->reveal({size_t(std::ranges::find(order, uint32_t(event)) - order.begin())});
 }
 
 void EventPane::setNote(EventId event, const std::optional<std::string>& note) {
@@ -95,18 +144,23 @@ void EventPane::focusFilter() {
 
 void EventPane::rebuild() {
     const EventFilter filter{filter_->text().toStdString(), onlyShaderWork_->isChecked(), onlyBookmarks_->isChecked()};
-    auto work = [this, outline = outline_, notes = notes_, filter]() -> Background::Delivery {
-        const auto shown = std::make_shared<const Shown>(
-            Shown{outline, notes, std::make_shared<EventTree>(buildTree(*outline, notes, filter))});
+    auto work = [this, outline = outline_, notes = notes_, filter, times = times_,
+                 sorts = sortsByTime_]() -> Background::Delivery {
+        const auto shown = std::make_shared<Shown>(Shown{outline, notes, buildTree(*outline, notes, filter)});
+        if (times) addTimes(*shown, *times, sorts);
         return [this, shown] {
-            tree_ = shown->tree;
-            view_->setRows(branchRows(shown, 0));
-            const size_t kept = tree_->branches[0].eventCount, all = outline_->events.size();
+            shown_ = shown;
+            if (!shown->timeBefore.empty())
+                view_->setColumns({{"Event"}, {shown->slowestFirst ? "GPU time ▾" : "GPU time", 66}});
+            const auto sortedRow = [shown](size_t place) { return eventRow(*shown, (*shown->slowestFirst)[place]); };
+            view_->replaceRows(shown->slowestFirst ? Rows{shown->slowestFirst->size(), sortedRow}
+                                                   : branchRows(shown, 0));
+            const size_t kept = shown->tree.branches[0].eventCount, all = outline_->events.size();
             setOrigin("recorded", (kept < all ? QString::number(kept) + " of " : "") + counted(all, "event"));
             if (all == 0) return explain("The program made no draw, dispatch, copy or other work for the GPU.");
             showContent();
             kept ? slot_->showContent() : slot_->explain("No event passes the filter.");
-            if (selected_) select(*selected_);
+            shown->slowestFirst ? view_->scrollToTop() : selected_ ? select(*selected_) : void();
         };
     };
     context_.listings.background().request(this, work,

@@ -7,12 +7,15 @@
 namespace gpuscope::viewers {
 
 class RowTree;
+struct ShownEvents;
 
 class EventPane : public Pane {
 public:
     explicit EventPane(Context& context);
 
     void setOutline(std::shared_ptr<const inspect::Outline> outline, inspect::EventNotes notes);
+    // Adds a column of them, by which the events can be sorted.
+    void setTimes(std::shared_ptr<const EventTimes> times);
     void select(inspect::EventId event);
 
     const inspect::EventNotes& notes() const { return notes_; }
@@ -25,11 +28,13 @@ private:
     void rebuild();
 
     QLineEdit* filter_;
-    QToolButton *onlyShaderWork_, *onlyBookmarks_;
+    QToolButton *onlyShaderWork_, *onlyBookmarks_, *measure_;
     RowTree* view_;
     Slot* slot_;
     std::shared_ptr<const inspect::Outline> outline_;
-    std::shared_ptr<const inspect::EventTree> tree_;
+    std::shared_ptr<const EventTimes> times_;
+    bool sortsByTime_ = false;
+    std::shared_ptr<const ShownEvents> shown_;
     inspect::EventNotes notes_;
     std::map<inspect::EventId, bool> saves_;  // Each entry's address is the topic of that event's save.
     std::optional<inspect::EventId> selected_;

@@ -1,8 +1,8 @@
 #include "viewers/parts/background.h"
 
-namespace gpuscope::viewers {
+#include "inspect/cancellation.h"
 
-Background::Background() : thread_([this] { serve(); }) {}
+namespace gpuscope::viewers {
 
 void Background::stop() {
     {
@@ -18,6 +18,7 @@ void Background::request(Topic topic, std::function<Delivery()> work, Failure fa
     ++undelivered_;
     const std::lock_guard lock(mutex_);
     waiting_.push_back({topic, newest_[topic] = ++requests_, std::move(work), std::move(failed)});
+    if (!thread_.joinable() && !closes_) thread_ = std::thread([this] { serve(); });
     wakes_.notify_one();
 }
 
@@ -31,6 +32,7 @@ void Background::drop(Topic topic) {
 void Background::cancel() {
     const std::lock_guard lock(mutex_);
     if (running_) givesUp_ = true;
+    for (Job& job : waiting_) job.isCancelled = true;
 }
 
 bool Background::keepsGoing(uint64_t done, uint64_t total) {
@@ -39,12 +41,13 @@ bool Background::keepsGoing(uint64_t done, uint64_t total) {
 }
 
 void Background::serve() {
+    const inspect::WorkWatch watch([this](uint64_t done, uint64_t total) { return keepsGoing(done, total); });
     std::unique_lock lock(mutex_);
     while (wakes_.wait(lock, [&] { return closes_ || !waiting_.empty(); }), !closes_) {
         const Job job = std::move(waiting_.front());
         waiting_.pop_front();
         running_ = job.topic;
-        givesUp_ = false;
+        givesUp_ = job.isCancelled;
         lock.unlock();
 
         Delivery delivery;

@@ -20,7 +20,8 @@ public:
     // Any address that belongs to the asker.
     using Topic = const void*;
 
-    Background();
+    // What the status bar calls its work: "Replaying".
+    explicit Background(const char* activity = "Working") : activity_(activity) {}
     ~Background() { stop(); }
 
     // Waits for the running work, which should heed keepsGoing(), and starts no more.
@@ -29,11 +30,13 @@ public:
     // Unless the request is stale by then, its delivery runs, or else `failed` with what it threw.
     void request(Topic topic, std::function<Delivery()> work, Failure failed);
     void drop(Topic topic);
-    // Tells the running work to give up. What it returns or throws is still delivered.
+    // Tells the running and the waiting work to give up. What it returns or throws is still delivered.
     void cancel();
     bool isIdle() const { return undelivered_ == 0; }
 
-    // For the work to call now and then. False when it is stale or cancelled.
+    const char* activity() const { return activity_; }
+
+    // For the work to call now and then, as inspect::isCancelled() does. False when it is stale or cancelled.
     bool keepsGoing(uint64_t done = 0, uint64_t total = 0);
     // From 0 to 1, as last told; negative when the work has not said.
     double progress() const { return progress_; }
@@ -44,10 +47,12 @@ private:
         uint64_t number;
         std::function<Delivery()> work;
         Failure failed;
+        bool isCancelled = false;
     };
 
     void serve();
 
+    const char* activity_;
     QObject receiver_;
     std::map<Topic, uint64_t> newest_;  // These three are the interface thread's alone.
     uint64_t requests_ = 0;
@@ -60,7 +65,7 @@ private:
     bool closes_ = false;
     std::atomic<bool> givesUp_ = false;
     std::atomic<double> progress_ = -1;
-    std::thread thread_;
+    std::thread thread_;  // Started by the first request.
 };
 
 }  // namespace gpuscope::viewers

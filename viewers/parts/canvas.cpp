@@ -101,13 +101,27 @@ void Canvas::zoom(double factor, QPointF about) {
     corner_ = about - (about - corner_) * (scale / scale_);
     scale_ = scale;
     fits_ = false;
+    moved();
+}
+
+void Canvas::keepInStep(const std::vector<Canvas*>& canvases) {
+    for (Canvas* canvas : canvases) canvas->inStep_ = canvases;
+}
+
+void Canvas::moved() {
     update();
+    for (Canvas* other : inStep_) {
+        other->scale_ = scale_;
+        other->corner_ = corner_;
+        other->fits_ = fits_;
+        fits_ ? other->fit() : other->update();
+    }
 }
 
 void Canvas::bringIntoSight(QPoint pixel) {
     const QPointF at = toScreen(QRect(pixel, pixel)).center();
     if (!fits_ && !QRectF(rect()).contains(at)) corner_ += rect().center() - at;
-    update();
+    moved();
 }
 
 QRectF Canvas::toScreen(const QRectF& pixels) const {
@@ -204,11 +218,20 @@ void Canvas::mouseMoveEvent(QMouseEvent* event) {
     corner_ += event->position() - std::exchange(grabbedAt_, event->position());
     wasDragged_ = true;
     fits_ = false;
-    update();
+    moved();
 }
 
 void Canvas::mouseReleaseEvent(QMouseEvent* event) {
-    if (const auto pixel = pixelAt(event->position()); pixel && !wasDragged_ && onClick) onClick(*pixel);
+    if (const auto pixel = pixelAt(event->position());
+        pixel && !wasDragged_ && onClick && event->button() == Qt::LeftButton)
+        onClick(*pixel);
+}
+
+void Canvas::mouseDoubleClickEvent(QMouseEvent* event) {
+    if (const auto pixel = pixelAt(event->position()); pixel && onDoubleClick) return onDoubleClick(*pixel);
+    wasDragged_ = true;  // The release that follows is no click on what has moved under the pointer.
+    fit();
+    moved();
 }
 
 void Canvas::keyPressEvent(QKeyEvent* event) {
@@ -228,7 +251,7 @@ void Canvas::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_Equal: return zoom(2, marks_.spot ? toScreen(*marks_.spot).center() : rect().center());
     case Qt::Key_Minus: return zoom(0.5, rect().center());
     case Qt::Key_1: return zoom(1 / (scale_ * devicePixelRatio()), rect().center());
-    case Qt::Key_0: return fit();
+    case Qt::Key_0: return fit(), moved();
     default: event->ignore();
     }
 }

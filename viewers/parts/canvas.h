@@ -49,10 +49,13 @@ public:
     void zoom(double factor, QPointF about);
     double scale() const { return scale_; }
     void bringIntoSight(QPoint pixel);
+    // They then zoom and pan as one.
+    static void keepInStep(const std::vector<Canvas*>& canvases);
     QRectF toScreen(const QRectF& pixels) const;
 
     std::function<void(std::optional<QPoint> pixel)> onHover;
     std::function<void(QPoint pixel)> onClick;
+    std::function<void(QPoint pixel)> onDoubleClick;  // With none, a double click fits the picture.
 
 protected:
     void paintEvent(QPaintEvent*) override;
@@ -61,12 +64,13 @@ protected:
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
-    void mouseDoubleClickEvent(QMouseEvent*) override { fit(); }
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     void leaveEvent(QEvent*) override;
 
 private:
     std::optional<QPoint> pixelAt(QPointF point) const;
+    void moved();
     void sample();
     void paintGrid(QPainter& painter, QSize cell, const QColor& colour) const;
     void paintMarks(QPainter& painter) const;
@@ -80,6 +84,7 @@ private:
     QPointF grabbedAt_;
     bool wasDragged_ = false;
     QImage frame_;
+    std::vector<Canvas*> inStep_;
 };
 
 }  // namespace gpuscope::viewers

@@ -4,7 +4,7 @@
 
 namespace gpuscope::viewers {
 
-CaptureThread::CaptureThread(std::string path) : path_(std::move(path)) {}
+CaptureThread::CaptureThread(std::string path, const char* activity) : path_(std::move(path)), background_(activity) {}
 
 CaptureThread::~CaptureThread() = default;
 
@@ -28,6 +28,18 @@ void CaptureThread::ask(Background::Topic topic, std::function<Background::Deliv
         return work(*explorer_);
     };
     background_.request(topic, std::move(opened), std::move(failed));
+}
+
+Context::Context(const std::string& file)
+    : path(file),
+      replays(addThread("Replaying")),
+      listings(addThread("Reading")),
+      tools(addThread("Working").background()) {}
+
+std::vector<Background*> Context::threads() {
+    std::vector<Background*> all;
+    for (CaptureThread& thread : threads_) all.push_back(&thread.background());
+    return all;
 }
 
 }  // namespace gpuscope::viewers

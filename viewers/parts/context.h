@@ -1,23 +1,25 @@
 // What the panes of one window share: the threads that answer their questions, and the way to follow a link.
 #pragma once
 
-#include <array>
+#include <list>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "viewers/parts/background.h"
 #include "viewers/parts/link.h"
 
 namespace gpuscope::inspect {
 class Explorer;
-}
+struct Outline;
+}  // namespace gpuscope::inspect
 
 namespace gpuscope::viewers {
 
 // A thread with a connection of its own to the capture, which it opens on first use.
 class CaptureThread {
 public:
-    explicit CaptureThread(std::string path);
+    CaptureThread(std::string path, const char* activity);
     ~CaptureThread();
 
     void ask(Background::Topic topic, std::function<Background::Delivery(inspect::Explorer&)> work,
@@ -32,22 +34,42 @@ private:
     Background background_;  // Last, so that it stops first.
 };
 
-struct Context {
-    explicit Context(const std::string& file) : path(file), replays(file), listings(file) {}
+// Event ids in rising order, each with its nanoseconds on the host's GPU.
+using EventTimes = std::vector<std::pair<uint64_t, uint64_t>>;
 
-    std::array<Background*, 3> threads() { return {&replays.background(), &listings.background(), &tools}; }
+struct Context {
+    explicit Context(const std::string& file);
+
+    // For work that must neither wait for the others nor hold them up. The window shows its progress and cancels it.
+    // One that is never asked about the capture never opens it.
+    CaptureThread& addThread(const char* activity) { return threads_.emplace_back(path, activity); }
+    std::vector<Background*> threads();
 
     const std::string path;
-    CaptureThread replays;   // All that may need a replay.
-    CaptureThread listings;  // What the file alone answers, which must not wait for one.
-    Background tools;        // Compilers and queries.
 
-    std::function<void(const Link&)> follow;
+private:
+    std::list<CaptureThread> threads_;
+
+public:
+    CaptureThread& replays;   // All that may need a replay.
+    CaptureThread& listings;  // What the file alone answers, which must not wait for one.
+    Background& tools;        // Short work that needs no capture.
+
+    std::shared_ptr<const inspect::Outline> outline;  // Null until it is read, and for a file that is no capture.
+
+    Follow follow;
     std::function<void()> retry;
+    // With no chip, it asks for one and for a build of Mesa.
     std::function<void(const std::string& chip)> addRun;
     // A resource's id, or nothing.
     std::function<void(const std::string& resource)> selectResource;
     std::function<void(size_t shader, std::optional<uint32_t> instruction)> selectCode;
+    // Puts them beside the events and on the timeline.
+    std::function<void(std::shared_ptr<const EventTimes>)> showTimings;
+
+    // Set by the pane that does the work; the other panes offer it only then.
+    std::function<void()> measureTimings;
+    bool hasHistory = false, hasWriters = false;  // Some pane reveals links to a History, or to a Writer.
 };
 
 }  // namespace gpuscope::viewers

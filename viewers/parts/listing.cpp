@@ -14,8 +14,7 @@ namespace gpuscope::viewers {
 namespace {
 
 constexpr qsizetype kMostColumns = 2000;
-constexpr qsizetype kRemarkGap = 2;
-constexpr size_t kMostCopied = 1'000'000;
+constexpr size_t kMostCopied = 200'000;
 
 }  // namespace
 
@@ -103,8 +102,12 @@ std::optional<size_t> Listing::lineAt(QPoint point) const {
 
 std::optional<Link> Listing::linkAt(QPoint point) const {
     const ListedLine listed = lineAt(point) ? line(*lineAt(point)) : ListedLine{};
-    const qsizetype begin = listed.text.size() + kRemarkGap;
-    return point.x() >= xOf(begin) && point.x() < xOf(begin + listed.remark.size()) ? listed.link : std::nullopt;
+    const auto isOn = [&](qsizetype begin, qsizetype length) {
+        return point.x() >= xOf(begin) && point.x() < xOf(begin + length);
+    };
+    for (const LinkedSpan& span : listed.links)
+        if (isOn(span.begin, span.length)) return span.link;
+    return isOn(listed.remarkColumn(), listed.remark.size()) ? listed.link : std::nullopt;
 }
 
 void Listing::updateRanges() {
@@ -132,7 +135,7 @@ void Listing::paintEvent(QPaintEvent*) {
 
 void Listing::paintLine(QPainter& painter, size_t index, int top) {
     const ListedLine listed = line(index);
-    widest_ = std::max(widest_, listed.text.size() + kRemarkGap + listed.remark.size());
+    widest_ = std::max(widest_, listed.remarkColumn() + listed.remark.size());
     const QRect whole(0, top, viewport()->width(), lineHeight());
     if (listed.wash) painter.fillRect(whole, colourOf(*listed.wash, 36));
     if (current_ && std::min(*current_, anchor_) <= index && index <= std::max(*current_, anchor_)) {
@@ -158,9 +161,15 @@ void Listing::paintLine(QPainter& painter, size_t index, int top) {
     const qsizetype closing = listed.text.indexOf("*/");
     const qsizetype start = !listed.isInComment ? 0 : closing < 0 ? listed.text.size() : closing + 2;
     write(0, listed.text.left(start), Tone::Faint);
-    for (const Span& span : highlight(listed.text.mid(start), contents_.syntax))
-        write(start + span.begin, listed.text.mid(start + span.begin, span.length), span.tone);
-    write(listed.text.size() + kRemarkGap, listed.remark, listed.link ? Tone::Accent : Tone::Faint);
+    // The links are written in their own tone, over blanks.
+    QString plain = listed.text.leftJustified(listed.remarkColumn()) + listed.remark;
+    for (const LinkedSpan& span : listed.links) {
+        write(span.begin, plain.mid(span.begin, span.length), Tone::Accent);
+        plain.replace(span.begin, span.length, QString(span.length, ' '));
+    }
+    for (const Span& span : listed.tones.empty() ? highlight(listed.text.mid(start), contents_.syntax) : listed.tones)
+        write(start + span.begin, plain.mid(start + span.begin, span.length), span.tone);
+    write(listed.remarkColumn(), plain.mid(listed.remarkColumn()), listed.link ? Tone::Accent : Tone::Faint);
     painter.setClipping(false);
 }
 
@@ -174,6 +183,7 @@ void Listing::pick(size_t line, int column, bool extends) {
 void Listing::mousePressEvent(QMouseEvent* event) {
     const std::optional<size_t> index = lineAt(event->pos());
     if (!index || event->button() != Qt::LeftButton) return event->ignore();
+    if (onMargin && event->pos().x() < numbersWidth() + contents_.gutterWidth) return onMargin(*index);
     const std::optional<Link> link = linkAt(event->pos());
     pick(*index, int(std::floor((event->position().x() - xOf(0)) / advance())), event->modifiers() & Qt::ShiftModifier);
     if (link) follow_(*link);
@@ -208,7 +218,12 @@ void Listing::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_PageDown: return move(pageLines());
     case Qt::Key_Home: return move(-int64_t(count()));
     case Qt::Key_End: return move(int64_t(count()));
-    case Qt::Key_Return: return onActivate && current_ ? onActivate(*current_) : void();
+    case Qt::Key_Enter:
+    case Qt::Key_Return:
+        if (!current_) return;
+        if (const ListedLine listed = line(*current_); listed.link || !listed.links.empty())
+            return follow_(listed.link ? *listed.link : listed.links[0].link);
+        return onActivate ? onActivate(*current_) : void();
     default: QAbstractScrollArea::keyPressEvent(event);
     }
 }
@@ -224,9 +239,10 @@ bool Listing::viewportEvent(QEvent* event) {
 void Listing::copy() const {
     if (!current_) return;
     const auto [first, last] = std::minmax(*current_, anchor_);
+    const size_t copied = std::min(last - first + 1, kMostCopied);
+    if (contents_.copy) return contents_.copy(first, copied);
     QString text;
-    for (size_t index = first; index <= std::min(last, first + kMostCopied); ++index)
-        text += contents_.at(index).text + '\n';
+    for (size_t index = first; index < first + copied; ++index) text += contents_.at(index).text + '\n';
     QGuiApplication::clipboard()->setText(text);
 }
 

@@ -10,6 +10,12 @@
 
 namespace gpuscope::viewers {
 
+struct LinkedSpan {
+    int begin = 0;  // Columns of the remark count from the start of the text too: see ListedLine::remarkColumn().
+    int length = 0;
+    Link link;
+};
+
 struct ListedLine {
     QString number;  // In the margin.
     QString text;
@@ -18,6 +24,10 @@ struct ListedLine {
     std::optional<Tone> wash;  // Behind the whole line.
     std::vector<Span> boxes;   // Parts of the text to frame.
     bool isInComment = false;  // One that an earlier line opened.
+    std::vector<Span> tones;   // In place of the syntax's.
+    std::vector<LinkedSpan> links;
+
+    int remarkColumn() const { return int(text.size()) + 2; }
 };
 
 class Listing : public QAbstractScrollArea {
@@ -31,6 +41,8 @@ public:
         int gutterWidth = 0;
         std::function<void(QPainter& painter, const QRect& gutter, size_t first)> paintGutter;
         std::function<QString(size_t line)> tipAt;
+        // Puts lines on the clipboard, where `at` cannot give them all at once.
+        std::function<void(size_t first, size_t count)> copy;
     };
 
     Listing(const QString& name, std::function<void(const Link&)> follow);
@@ -56,6 +68,7 @@ public:
     // The user chose a line; the column is negative when no character was meant.
     std::function<void(size_t line, int column)> onPick;
     std::function<void(size_t line)> onActivate;
+    std::function<void(size_t line)> onMargin;  // A click on its number or in its gutter.
 
 protected:
     void paintEvent(QPaintEvent*) override;

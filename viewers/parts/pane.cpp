@@ -47,9 +47,15 @@ void Slot::explain(const QString& reason, const QString& remedy, std::function<v
     pages_->setCurrentIndex(0);
 }
 
+Background::Failure Slot::offerRetry(std::function<void()> again) {
+    return
+        [this, again = std::move(again)](const std::string& reason) { explain(sentence(reason), "Try again", again); };
+}
+
 QString Slot::explanation() const { return pages_->currentIndex() == 0 ? reason_->text() : QString(); }
 
 Pane::Pane(Context& context, const QString& title) : context_(context), origin_(new Caption) {
+    origin_->follow = context.follow;
     setObjectName(title);
     origin_->setFont(smallFont());
     explain("Loading…");
@@ -77,7 +83,7 @@ void Pane::setSeen(bool isSeen) {
 void Pane::showNothing(const QString& reason) {
     next_.reset();
     origin_->show({});
-    explain(reason);
+    explain(reason, "Try again", context_.retry);
 }
 
 void Pane::focusOnFind(QWidget* entry) {

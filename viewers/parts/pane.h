@@ -25,6 +25,8 @@ public:
     void showContent();
     // With a button, where something can be done about it.
     void explain(const QString& reason, const QString& remedy = {}, std::function<void()> act = {});
+    // For a request: it explains the failure, with a button to try again.
+    Background::Failure offerRetry(std::function<void()> again);
     // Empty while the content is shown.
     QString explanation() const;
 
@@ -48,6 +50,10 @@ public:
     bool isSeen() const { return isSeen_; }
     // There is no report to be had. A pane that does without one ignores this.
     virtual void showNothing(const QString& reason);
+    // The capture has got another run.
+    virtual void runsChanged() {}
+    // False keeps the window open.
+    virtual bool mayClose() { return true; }
     // Shows what a link leads to, if it is this pane's to show.
     virtual bool reveal(const Link&) { return false; }
     // Another pane has chosen this shader and instruction.

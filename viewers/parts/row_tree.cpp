@@ -7,12 +7,13 @@
 #include <QKeyEvent>
 #include <QPainter>
 #include <QScopedValueRollback>
+#include <QScrollBar>
 #include <QStyledItemDelegate>
 
 namespace gpuscope::viewers {
 namespace {
 
-constexpr size_t kFold = 1000;
+constexpr size_t kFold = 1000, kMostCopied = 200'000;
 constexpr int kPadding = 4, kDotWidth = 12;
 
 // The rows in each range of a list that long; 1 when it needs no ranges.
@@ -44,6 +45,16 @@ struct Node {
         return made[index].get();
     }
 };
+
+QString textOf(const Cell& cell) { return (cell.text + ' ' + cell.aside).trimmed(); }
+
+// A line with tabs between the cells.
+QString textOf(const Row& row) {
+    QStringList cells;
+    for (const Cell& cell : row.cells) cells += textOf(cell).replace('\n', ' ').replace('\t', ' ');
+    while (!cells.isEmpty() && cells.back().isEmpty()) cells.pop_back();
+    return cells.join('\t') + '\n';
+}
 
 const Row& rowOf(const QModelIndex& index) { return static_cast<Node*>(index.internalPointer())->row; }
 
@@ -100,8 +111,7 @@ public:
         return role == Qt::DisplayRole ? titles.value(column) : QVariant();
     }
     QVariant data(const QModelIndex& index, int role) const override {
-        const Cell& cell = cellOf(index);
-        const QString text = (cell.text + ' ' + cell.aside).trimmed();
+        const QString text = textOf(cellOf(index));
         if (role == Qt::ToolTipRole) return plainTip((text + '\n' + rowOf(index).tip).trimmed());
         return role == Qt::DisplayRole ? text : QVariant();
     }
@@ -164,7 +174,15 @@ RowTree::RowTree(const QString& name, const std::vector<Column>& columns, std::f
     setMouseTracking(true);
     setSelectionMode(ExtendedSelection);
     setColumns(columns);
-    connect(this, &QTreeView::expanded, [this](const QModelIndex& index) { arrange(index); });
+    connect(this, &QTreeView::expanded, [this](const QModelIndex& index) {
+        if (!isQuiet_) opened_[pathOf(index)] = true;
+        arrange(index);
+    });
+    connect(this, &QTreeView::collapsed, [this](const QModelIndex& index) { opened_[pathOf(index)] = false; });
+    header()->setSectionsClickable(true);
+    connect(header(), &QHeaderView::sectionClicked, [this](int column) {
+        if (onHeaderClick) onHeaderClick(column);
+    });
     setContextMenuPolicy(Qt::ActionsContextMenu);
     connect(addAction("Copy"), &QAction::triggered, [this] { copy(); });
     connect(addAction("Select all"), &QAction::triggered, [this] { selectAll(); });
@@ -183,21 +201,54 @@ void RowTree::setColumns(const std::vector<Column>& columns) {
 }
 
 void RowTree::setRows(Rows rows) {
+    opened_.clear();
+    replaceRows(std::move(rows));
+    awaitedScroll_ = 0;
+    verticalScrollBar()->setValue(0);
+}
+
+void RowTree::replaceRows(Rows rows) {
     const QScopedValueRollback quiet(isQuiet_, true);
+    if (model_->rowCount({})) awaitedScroll_ = verticalScrollBar()->value();
     model_->reset(std::move(rows));
     arrange({});
 }
 
+void RowTree::updateGeometries() {
+    QTreeView::updateGeometries();
+    if (awaitedScroll_ && verticalScrollBar()->maximum())
+        verticalScrollBar()->setValue(std::exchange(awaitedScroll_, 0));
+}
+
+void RowTree::fitColumn(int column, int widest) {
+    constexpr int kMostMeasured = 200;
+    int width = header()->fontMetrics().horizontalAdvance(model_->titles.value(column)), measured = 0;
+    for (QModelIndex row = model_->index(0, 0, {}); row.isValid() && measured++ < kMostMeasured;
+         row = indexBelow(row)) {
+        if (rowOf(row).cells.size() == 1 && model_->titles.size() > 1) continue;
+        const QModelIndex cell = row.siblingAtColumn(column);
+        const int indent = column == 0 ? visualRect(cell).left() + (cellOf(cell).dot ? kDotWidth : 0) : 0;
+        width = std::max(width, indent + fontMetrics().horizontalAdvance(cell.data().toString().left(200)));
+    }
+    setColumnWidth(column, std::min(width + 3 * kPadding, widest));
+}
+
+QString RowTree::pathOf(const QModelIndex& index) const {
+    return index.isValid() ? pathOf(index.parent()) + '\n' + cellOf(index).text : QString();
+}
+
 void RowTree::arrange(const QModelIndex& parent) {
+    const QScopedValueRollback quiet(isQuiet_, true);
     for (int place = 0; place < model_->rowCount(parent); ++place) {
         const QModelIndex index = model_->index(place, 0, parent);
         if (rowOf(index).cells.size() == 1 && model_->titles.size() > 1) setFirstColumnSpanned(place, parent, true);
-        if (rowOf(index).isOpen) expand(index);
+        if (opened_.isEmpty() ? rowOf(index).isOpen : opened_.value(pathOf(index), rowOf(index).isOpen)) expand(index);
     }
 }
 
 void RowTree::reveal(const std::vector<size_t>& path) {
     const QScopedValueRollback quiet(isQuiet_, true);
+    executeDelayedItemsLayout();
     QModelIndex index;
     for (size_t place : path) {
         for (size_t fold = 0; fold != 1; place %= fold) {
@@ -238,21 +289,26 @@ void RowTree::mouseReleaseEvent(QMouseEvent* event) {
 
 void RowTree::keyPressEvent(QKeyEvent* event) {
     if (event->matches(QKeySequence::Copy)) return copy();
-    if (event->key() == Qt::Key_Return && currentIndex().isValid()) {
+    if ((event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) && currentIndex().isValid()) {
         for (const Cell& cell : rowOf(currentIndex()).cells)
             if (cell.link) return follow_(Link(*cell.link));
     }
     QTreeView::keyPressEvent(event);
 }
 
+// A range of a long list stands for its rows.
 void RowTree::copy() const {
     QString text;
+    size_t copied = 0;
     for (QModelIndex index = model_->index(0, 0, {}); index.isValid(); index = indexBelow(index)) {
         if (!selectionModel()->isSelected(index)) continue;
-        QStringList cells;
-        for (int column = 0; column < model_->titles.size(); ++column)
-            cells += index.siblingAtColumn(column).data().toString();
-        text += cells.join('\t').trimmed() + '\n';
+        const Row& row = rowOf(index);
+        if (model_->nodeOf(index)->parent->fold() == 1) {
+            text += textOf(row);
+        } else if (!isExpanded(index)) {
+            for (size_t i = 0; i < row.children.count && copied++ < kMostCopied; ++i)
+                text += textOf(row.children.at(i));
+        }
     }
     QGuiApplication::clipboard()->setText(text);
 }

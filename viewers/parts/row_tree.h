@@ -55,13 +55,19 @@ public:
     void setColumns(const std::vector<Column>& columns);
     // Long lists are folded into ranges of a thousand, so that no step costs more than that.
     void setRows(Rows rows);
+    // As setRows, but rows of the same name stay open or shut, and the view stays where it was scrolled to.
+    void replaceRows(Rows rows);
+    // Widens or narrows a column to the rows in sight, up to a limit.
+    void fitColumn(int column, int widest);
     // Selects the row at this path, without telling onCurrent. An empty path selects none.
     void reveal(const std::vector<size_t>& path);
 
     std::function<void(uint64_t key)> onCurrent;
+    std::function<void(int column)> onHeaderClick;
 
 protected:
     void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
+    void updateGeometries() override;
     void keyPressEvent(QKeyEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
@@ -73,10 +79,13 @@ private:
     void arrange(const QModelIndex& parent);
     std::optional<Link> linkAt(QPoint point) const;
     void copy() const;
+    QString pathOf(const QModelIndex& index) const;
 
     Model* model_;
     std::function<void(const Link&)> follow_;
     bool isQuiet_ = false;
+    QHash<QString, bool> opened_;  // What the user opened or shut, by pathOf().
+    int awaitedScroll_ = 0;
 };
 
 }  // namespace gpuscope::viewers

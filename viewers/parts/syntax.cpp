@@ -92,6 +92,11 @@ std::vector<Span> highlight(const QString& line, Syntax syntax) {
     return spans;
 }
 
+bool endsInComment(const QString& line, bool startsInOne) {
+    const qsizetype opens = line.section("//", 0, 0).lastIndexOf("/*"), closes = line.lastIndexOf("*/");
+    return opens == closes ? startsInOne : opens > closes;
+}
+
 QString wordAt(const QString& line, int column) {
     if (!isWordPart(line, column)) return {};
     int begin = column, end = column;

@@ -19,6 +19,9 @@ struct Span {
 // In order, and covering all but the spaces.
 std::vector<Span> highlight(const QString& line, Syntax syntax);
 
+// Whether a /* comment is open at the end of a line of source.
+bool endsInComment(const QString& line, bool startsInOne);
+
 // The name or number that covers a column; empty where there is none.
 QString wordAt(const QString& line, int column);
 // Where it stands as a whole word.

@@ -23,6 +23,15 @@ QString counted(uint64_t count, std::string_view noun) {
     return QLocale(QLocale::English).toString(qulonglong(count)) + ' ' + toQt(noun) + (count == 1 ? "" : "s");
 }
 
+QString durationText(uint64_t nanoseconds) {
+    auto amount = double(nanoseconds);
+    for (const char* unit : {"ns", "µs", "ms"}) {
+        if (amount < 999.5) return formatted("{:.3g} {}", amount, unit);
+        amount /= 1000;
+    }
+    return formatted("{:.2f} s", amount);
+}
+
 QString sizeText(uint64_t bytes) {
     return bytes < 1024 ? formatted("{} B", bytes) : QLocale::c().formattedDataSize(qint64(bytes), 1);
 }

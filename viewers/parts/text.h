@@ -25,6 +25,8 @@ QString plainCaption(QString text);
 QString sentence(std::string_view reason);
 // "1 event", "12,000 events".
 QString counted(uint64_t count, std::string_view noun);
+// "850 ns", "12.4 µs", "1.25 s".
+QString durationText(uint64_t nanoseconds);
 // "144 B", "1.3 MiB".
 QString sizeText(uint64_t bytes);
 

@@ -1,20 +1,24 @@
 #include "viewers/parts/widgets.h"
 
 #include <QBoxLayout>
+#include <QClipboard>
 #include <QComboBox>
+#include <QGuiApplication>
 #include <QLineEdit>
+#include <QMenu>
 #include <QMouseEvent>
 #include <QPainter>
 #include <QSplitter>
+#include <QTabWidget>
 #include <QToolButton>
 
 namespace gpuscope::viewers {
 namespace {
 
-constexpr int kMargin = 6;
+constexpr int kMargin = 6, kSwatch = 13;
 
 int widthOf(const Caption::Part& part, const QFontMetrics& metrics) {
-    return metrics.horizontalAdvance(part.text) + (part.isBadge ? 2 * kMargin : 1);
+    return metrics.horizontalAdvance(part.text) + (part.isBadge ? 2 * kMargin : 1) + (part.swatch ? kSwatch : 0);
 }
 
 template <class Control>
@@ -29,6 +33,7 @@ Control* named(Control* control, const QString& name) {
 
 Caption::Caption(std::vector<Part> parts) {
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+    setMouseTracking(true);
     show(std::move(parts));
 }
 
@@ -57,26 +62,73 @@ QSize Caption::sizeHint() const {
 
 QSize Caption::minimumSizeHint() const { return {0, fontMetrics().height() + 6}; }
 
+std::vector<QRect> Caption::boxes() const {
+    std::vector<QRect> all;
+    int x = kMargin;
+    for (const Part& part : parts_) {
+        if (x >= width()) break;
+        x +=
+            all.emplace_back(x, 2, std::min(widthOf(part, fontMetrics()), width() - x), height() - 4).width() + kMargin;
+    }
+    return all;
+}
+
+QRect Caption::boxOf(const QString& text) const {
+    const std::vector<QRect> all = boxes();
+    for (size_t i = 0; i < all.size(); ++i)
+        if (parts_[i].text.startsWith(text)) return all[i];
+    return {};
+}
+
+std::optional<Link> Caption::linkAt(QPoint point) const {
+    const std::vector<QRect> all = boxes();
+    for (size_t i = 0; follow && i < all.size(); ++i)
+        if (all[i].contains(point)) return parts_[i].link;
+    return std::nullopt;
+}
+
 void Caption::paintEvent(QPaintEvent*) {
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
-    int x = kMargin;
-    for (const Part& part : parts_) {
-        const QRect box(x, 2, std::min(widthOf(part, fontMetrics()), width() - x), height() - 4);
-        if (box.width() <= 0) break;
+    const std::vector<QRect> all = boxes();
+    for (size_t i = 0; i < all.size(); ++i) {
+        const Part& part = parts_[i];
+        QRect box = all[i];
+        if (part.swatch) {
+            painter.setPen(colourOf(Tone::Line));
+            painter.setBrush(*part.swatch);
+            painter.drawRect(box.left(), box.center().y() - 4, 9, 9);
+            box.setLeft(box.left() + kSwatch);
+        }
         if (part.isBadge) {
             painter.setPen(Qt::NoPen);
             painter.setBrush(colourOf(part.tone, 40));
             painter.drawRoundedRect(box, 4, 4);
         }
-        painter.setPen(colourOf(part.tone));
+        painter.setPen(colourOf(part.link && !part.isBadge ? Tone::Accent : part.tone));
         painter.drawText(box, part.isBadge ? Qt::AlignCenter : Qt::AlignVCenter,
                          fontMetrics().elidedText(part.text, Qt::ElideRight, box.width()));
-        x += box.width() + kMargin;
     }
 }
 
-void Caption::mousePressEvent(QMouseEvent* event) { onClick ? onClick() : event->ignore(); }
+void Caption::mousePressEvent(QMouseEvent* event) {
+    if (event->button() != Qt::LeftButton) return event->ignore();
+    if (const std::optional<Link> link = linkAt(event->pos())) return follow(*link);
+    onClick ? onClick() : event->ignore();
+}
+
+// A dock is dragged by its caption, and must get the moves too.
+void Caption::mouseMoveEvent(QMouseEvent* event) {
+    setCursor(onClick || linkAt(event->pos()) ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    event->ignore();
+}
+
+void Caption::contextMenuEvent(QContextMenuEvent* event) {
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addAction("Copy", [copied = text()] { QGuiApplication::clipboard()->setText(copied); });
+    menu->popup(event->globalPos());
+}
 
 void Drawing::paintEvent(QPaintEvent*) {
     QPainter painter(this);
@@ -131,6 +183,14 @@ QWidget* makeStack(std::initializer_list<QWidget*> widgets) {
     layout->setSpacing(0);
     for (QWidget* widget : widgets) layout->addWidget(widget);
     return stack;
+}
+
+QTabWidget* makeTabs(const QString& name, std::initializer_list<std::pair<QWidget*, const char*>> pages) {
+    auto* tabs = new QTabWidget;
+    tabs->setObjectName(name);
+    tabs->setDocumentMode(true);
+    for (const auto& [page, title] : pages) tabs->addTab(page, title);
+    return tabs;
 }
 
 QSplitter* makeSplit(Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> shares) {

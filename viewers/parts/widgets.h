@@ -4,6 +4,7 @@
 #include <QWidget>
 #include <functional>
 
+#include "viewers/parts/link.h"
 #include "viewers/parts/text.h"
 #include "viewers/parts/theme.h"
 
@@ -11,6 +12,7 @@ class QBoxLayout;
 class QComboBox;
 class QLineEdit;
 class QSplitter;
+class QTabWidget;
 class QToolButton;
 
 namespace gpuscope::viewers {
@@ -22,23 +24,33 @@ public:
         QString text;
         Tone tone = Tone::Faint;
         bool isBadge = false;
+        std::optional<Link> link;
+        std::optional<QColor> swatch;  // A square before the text.
     };
 
     explicit Caption(std::vector<Part> parts = {});
 
     void show(std::vector<Part> parts);
     QString text() const;
+    // Of the first part that starts with the text; empty where none is in sight.
+    QRect boxOf(const QString& text) const;
 
     QSize sizeHint() const override;
     QSize minimumSizeHint() const override;
 
-    std::function<void()> onClick;
+    Follow follow;
+    std::function<void()> onClick;  // Anywhere but on a link.
 
 protected:
     void paintEvent(QPaintEvent*) override;
     void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
 
 private:
+    std::vector<QRect> boxes() const;
+    std::optional<Link> linkAt(QPoint point) const;
+
     std::vector<Part> parts_;
 };
 
@@ -66,6 +78,7 @@ QLineEdit* makeEntry(const QString& name, std::function<void()> act);
 QWidget* makeBar(std::initializer_list<QWidget*> controls);
 // One above the other. Those that can expand take the spare room.
 QWidget* makeStack(std::initializer_list<QWidget*> widgets);
+QTabWidget* makeTabs(const QString& name, std::initializer_list<std::pair<QWidget*, const char*>> pages);
 QSplitter* makeSplit(Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> shares);
 
 }  // namespace gpuscope::viewers

@@ -21,7 +21,8 @@ QString listedText(const Instruction& instruction) {
     return instruction.slot ? formatted(" {}: {}", instruction.slot, instruction.text) : toQt(instruction.text);
 }
 
-void IsaListing::show(Report report, size_t shader) {
+void IsaListing::show(Report report, size_t shader, Decoration decoration) {
+    decoration_ = std::move(decoration);
     report_ = std::move(report);
     shown_ = &report_->shaders[shader];
     traced_.reset();
@@ -36,26 +37,24 @@ void IsaListing::show(Report report, size_t shader) {
     onActivate = [this, &program](size_t line) {
         if (program.instructions[line].target != kNoInstruction) setCurrent(program.instructions[line].target);
     };
-    setContents({.count = program.instructions.size(),
-                 .at = [this](size_t line) { return lineOf(uint32_t(line)); },
-                 .syntax = Syntax::Isa,
-                 .numberDigits = int(formatted("{:04x}", 4 * program.words.size()).size()),
-                 .gutterWidth = kVectorWidth + (program.isVliw() ? 0 : kScalarWidth) + kArrowsWidth,
-                 .paintGutter =
-                     [this](QPainter& painter, const QRect& gutter, size_t first) {
-                         paintPressure(painter, gutter, first);
-                         paintArrows(painter, gutter, first);
-                     },
-                 .tipAt = [this](size_t line) { return tipOf(uint32_t(line)); }});
+    setContents(
+        {.count = program.instructions.size(),
+         .at = [this](size_t line) { return lineOf(uint32_t(line)); },
+         .syntax = Syntax::Isa,
+         .numberDigits = int(formatted("{:04x}", 4 * program.words.size()).size()),
+         .gutterWidth = decoration_.gutterWidth + kVectorWidth + (program.isVliw() ? 0 : kScalarWidth) + kArrowsWidth,
+         .paintGutter = [this](QPainter& painter, const QRect& gutter,
+                               size_t first) { paintGutter(painter, gutter, first); },
+         .tipAt = [this](size_t line) { return tipOf(uint32_t(line)); }});
 }
 
 void IsaListing::findRemarks(size_t shader) {
     remarks_.clear();
     const auto add = [&](uint32_t instruction, std::string_view text, const std::optional<Link>& link) {
-        Remark& remark = remarks_[instruction];
-        if (text.empty() || remark.text.size() > 80 || remark.text.split(", ").contains(toQt(text))) return;
-        remark.text += (remark.text.isEmpty() ? "" : ", ") + toQt(text);
-        if (!remark.link) remark.link = link;
+        constexpr size_t kMostRemarks = 8;
+        std::vector<Remark>& remarks = remarks_[instruction];
+        if (!text.empty() && remarks.size() < kMostRemarks && !std::ranges::count(remarks, toQt(text), &Remark::text))
+            remarks.push_back({toQt(text), link});
     };
     const inspect::DrawResources& resources = report_->resources;
     for (size_t index = 0; index < resources.constants.size(); ++index) {
@@ -70,12 +69,20 @@ void IsaListing::findRemarks(size_t shader) {
         if (!bound.stage || report_->shaderOf(*bound.stage) != shader) continue;
         const bool isNamed = !bound.objects.empty() && !bound.objects[0].name.empty();
         for (uint32_t user : bound.instructions)
-            if (remarks_[user].text.isEmpty())
+            if (remarks_[user].empty())
                 add(user, isNamed ? bound.objects[0].name : nameOf(bound.descriptor.kind),
                     Link{Link::To::Descriptor, index});
     }
-    for (const PointerOrigin& origin : shown_->usage.pointers)
-        remarks_[origin.instruction].text = "through " + toQt(describe(origin, shown_->shader.arguments));
+    for (const PointerOrigin& origin : shown_->usage.pointers) {
+        const std::string name = describe(origin, shown_->shader.arguments);
+        std::vector<Remark>& remarks = remarks_[origin.instruction];
+        Remark remark{"through " + toQt(name), remarks.empty() ? std::nullopt : remarks[0].link};
+        for (size_t i = 0; report_->state && i < report_->state->bindings.size(); ++i)
+            if (const replay::Binding& bound = report_->state->bindings[i];
+                bound.name == name && !bound.resource.isImage)
+                remark.link = Link{Link::To::Buffer, i};
+        remarks = {remark};
+    }
     if (shown_->shader.parts.size() > 1)
         for (const PrintedPart& part : shown_->shader.parts) add(part.firstInstruction, "start of " + part.name, {});
 }
@@ -101,9 +108,15 @@ ListedLine IsaListing::lineOf(uint32_t index) const {
     const Instruction& instruction = shown_->shader.program.instructions[index];
     ListedLine line{formatted("{:04x}", instruction.offset), listedText(instruction)};
     if (const auto found = remarks_.find(index); found != remarks_.end()) {
-        line.remark = found->second.text;
-        line.link = found->second.link;
+        for (const Remark& remark : found->second) {
+            if (!line.remark.isEmpty()) line.remark += ", ";
+            if (remark.link)
+                line.links.push_back(
+                    {line.remarkColumn() + int(line.remark.size()), int(remark.text.size()), *remark.link});
+            line.remark += remark.text;
+        }
     }
+    if (decoration_.line) decoration_.line(index, line);
     if (!traced_ || index < traced_->first || index > traced_->last) return line;
     for (const Operand& operand : instruction.operands)
         if (operand.kind == (traced_->isVector ? OperandKind::Vector : OperandKind::Scalar) && operand.textLength &&
@@ -120,7 +133,19 @@ QString IsaListing::tipOf(uint32_t index) const {
     for (uint32_t word : program.wordsOf(instruction)) tip += formatted(" {:08x}", word);
     tip += formatted("\nLive: {} {}", shown_->usage.live.vector.counts[index],
                      nameOf(Resource::Vgprs, program.generation));
-    return program.isVliw() ? tip : tip + formatted(", {} SGPRs", shown_->usage.live.scalar.counts[index]);
+    if (!program.isVliw()) tip += formatted(", {} SGPRs", shown_->usage.live.scalar.counts[index]);
+    return decoration_.tip ? (tip + '\n' + decoration_.tip(index)).trimmed() : tip;
+}
+
+void IsaListing::paintGutter(QPainter& painter, QRect gutter, size_t first) const {
+    QRect cell(gutter.left(), 0, decoration_.gutterWidth, lineHeight());
+    for (size_t index = first; decoration_.paintCell && index < count() && cell.top() < gutter.height(); ++index) {
+        decoration_.paintCell(painter, cell, uint32_t(index));
+        cell.translate(0, lineHeight());
+    }
+    gutter.setLeft(gutter.left() + decoration_.gutterWidth);
+    paintPressure(painter, gutter, first);
+    paintArrows(painter, gutter, first);
 }
 
 void IsaListing::paintPressure(QPainter& painter, const QRect& gutter, size_t first) const {

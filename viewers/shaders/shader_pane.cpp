@@ -176,10 +176,7 @@ private:
     Listing::Contents textContents(std::string_view text, Syntax syntax, const Listing* listing) const {
         const QStringList lines = toQt(text).replace('\t', "    ").split('\n');
         std::vector<bool> inComment{false};
-        for (const QString& line : lines) {
-            const qsizetype opens = line.section("//", 0, 0).lastIndexOf("/*"), closes = line.lastIndexOf("*/");
-            inComment.push_back(opens == closes ? bool(inComment.back()) : opens > closes);
-        }
+        for (const QString& line : lines) inComment.push_back(endsInComment(line, inComment.back()));
         return {size_t(lines.size()),
                 [this, lines, inComment, listing](size_t index) {
                     ListedLine line{.number = QString::number(index + 1),
