@@ -64,7 +64,7 @@ void Docks::arrange(const Preset& preset) {
     }
     for (QDockWidget* first : cells) first->raise();
     for (const Entry& entry : entries_)
-        if (entry.pane->objectName() == preset.raised) entry.dock->raise();
+        if (QString(preset.raised).split(", ").contains(entry.pane->objectName())) entry.dock->raise();
     window_.resizeDocks(cells, widths, Qt::Horizontal);
     window_.resizeDocks(cells, heights, Qt::Vertical);
 }

@@ -13,7 +13,7 @@ struct Preset {
     const char* name;
     std::array<int, 5> widths;  // In a window of 1600 by 900, by Quarter. 0 hides its panes.
     std::array<int, 2> heights;
-    const char* raised;
+    const char* raised;  // The titles of panes, with ", " between them.
 };
 
 inline constexpr Preset kPresets[] = {

@@ -91,6 +91,7 @@ int run(int argc, char** argv) {
     std::setlocale(LC_NUMERIC, "C");  // Qt takes the user's, and the decoders read numbers as C writes them.
     QApplication::setOrganizationName("gpuscope");
     QApplication::setApplicationName("gpuscope");
+    QApplication::setDesktopFileName("gpuscope");
     const QString theme =
         !arguments.theme.isEmpty() || arguments.screenshot ? arguments.theme : QSettings().value("theme").toString();
     viewers::applyTheme(theme == "light" ? viewers::Theme::Light : viewers::Theme::Dark);

@@ -36,6 +36,10 @@ Window::Window(Opening opening) : opening_(std::move(opening)), context_(opening
         context_.replays.startAfresh();
         if (!history_.empty()) load();
     };
+    context_.arrange = [this](std::string_view name) {
+        for (const Preset& preset : kPresets)
+            if (preset.name == name) docks_.arrange(preset);
+    };
     context_.addRun = [this](const std::string& chip) { addRun(chip); };
     context_.selectResource = [this](const std::string& resource) {
         if (timeline_) timeline_->setResource(resource);

@@ -59,6 +59,8 @@ public:
 
     Follow follow;
     std::function<void()> retry;
+    // Takes the preset layout of that name.
+    std::function<void(std::string_view preset)> arrange;
     // With no chip, it asks for one and for a build of Mesa.
     std::function<void(const std::string& chip)> addRun;
     // A resource's id, or nothing.

@@ -20,6 +20,7 @@ struct Link {
         Texture,       // In EventReport::textures.
         Pixel,         // Of that texture; `part` is from pixelPart().
         History,       // Of that pixel.
+        Vertex,        // The first of this primitive; `part` has the draw in its high half and the instance in its low.
         Texel,         // The element of that texture that holds the byte at `part` of its memory.
         TextureByte,   // That byte itself.
         Buffer,        // In EventState::bindings.
