@@ -36,6 +36,10 @@ TEST(Shim, RefusesWhatTheKernelRefuses) {
               "video ring: EINVAL\n"
               "wait with no fence: EINVAL\n"
               "wait for a submission: ETIME\n"
+              "wait for nothing: ok\n"
+              "wait with an unknown flag: EINVAL\n"
+              "readable and sparse: EINVAL\n"
+              "on the chip and off it: EINVAL\n"
               "another device: ENOENT\n");
 }
 

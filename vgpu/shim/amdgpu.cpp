@@ -1,8 +1,9 @@
-// The amdgpu kernel interface, version 3.49. What it refuses, and with which errno, follows Linux's amdgpu_gem.c,
-// amdgpu_ctx.c and amdgpu_cs.c.
+// The amdgpu kernel interface, version 3.61. What it refuses, and with which errno, follows amdgpu_gem.c,
+// amdgpu_ctx.c and amdgpu_cs.c of Linux 6.12.
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <set>
 
@@ -16,6 +17,8 @@
 
 namespace gpuscope::vgpu {
 namespace {
+
+constexpr uint32_t kShadowChunk = 0x0a;  // AMDGPU_CHUNK_ID_CP_GFX_SHADOW.
 
 struct Context {
     std::map<std::pair<uint32_t, uint32_t>, uint64_t> lastSequence;  // By block and ring.
@@ -35,7 +38,7 @@ std::span<const T> itemsOf(const drm_amdgpu_cs_chunk& chunk) {
 
 class Amdgpu : public DeviceFile {
 public:
-    explicit Amdgpu(const decode::Chip& board) : DeviceFile(board, {"amdgpu", 3, 49}) {}
+    explicit Amdgpu(const decode::Chip& board) : DeviceFile(board, {"amdgpu", 3, 61}) {}
 
 private:
     int driverIoctl(const Request& request) override;
@@ -111,14 +114,19 @@ int Amdgpu::driverIoctl(const Request& request) {
 }
 
 int Amdgpu::createBuffer(drm_amdgpu_gem_create& create) {
-    constexpr uint64_t kDiscardable = 1 << 12;  // Newer than libdrm 2.4.114's header.
+    constexpr uint64_t kDiscardableOrDcc = 1 << 12 | 1 << 16;  // Newer than libdrm 2.4.114's header.
+    constexpr uint64_t kOnChip = AMDGPU_GEM_DOMAIN_GDS | AMDGPU_GEM_DOMAIN_GWS | AMDGPU_GEM_DOMAIN_OA;
+    constexpr uint64_t kDomains = AMDGPU_GEM_DOMAIN_CPU | AMDGPU_GEM_DOMAIN_GTT | AMDGPU_GEM_DOMAIN_VRAM | kOnChip;
     constexpr uint64_t kSettable = AMDGPU_GEM_CREATE_CPU_ACCESS_REQUIRED | AMDGPU_GEM_CREATE_NO_CPU_ACCESS |
                                    AMDGPU_GEM_CREATE_CPU_GTT_USWC | AMDGPU_GEM_CREATE_VRAM_CLEARED |
-                                   AMDGPU_GEM_CREATE_VM_ALWAYS_VALID | AMDGPU_GEM_CREATE_EXPLICIT_SYNC | kDiscardable;
+                                   AMDGPU_GEM_CREATE_VM_ALWAYS_VALID | AMDGPU_GEM_CREATE_EXPLICIT_SYNC |
+                                   kDiscardableOrDcc;
     const drm_amdgpu_gem_create_in in = create.in;
-    if (in.domain_flags & ~kSettable || in.domains & ~uint64_t{AMDGPU_GEM_DOMAIN_MASK} || !in.bo_size) return -EINVAL;
+    if (in.domain_flags & ~kSettable || in.domains & ~kDomains || !in.bo_size) return -EINVAL;
     if (in.bo_size >= std::max(kGttBytes, in.domains & AMDGPU_GEM_DOMAIN_VRAM ? vramBytes() : 0)) return -ENOMEM;
-    const bool onChip = in.domains & (AMDGPU_GEM_DOMAIN_GDS | AMDGPU_GEM_DOMAIN_GWS | AMDGPU_GEM_DOMAIN_OA);
+    const bool onChip = in.domains & kOnChip;
+    if (onChip && (!std::has_single_bit(in.domains) || in.domain_flags & AMDGPU_GEM_CREATE_VM_ALWAYS_VALID))
+        return -EINVAL;
     const uint64_t flags = in.domain_flags | (onChip ? AMDGPU_GEM_CREATE_NO_CPU_ACCESS : 0);
     create = {};
     create.out.handle = buffers().create({0, in.bo_size, in.alignment, in.domains, flags});
@@ -153,6 +161,11 @@ int Amdgpu::exchangeMetadata(drm_amdgpu_gem_metadata& metadata) {
 }
 
 int Amdgpu::mapAddresses(const drm_amdgpu_gem_va& va) {
+    constexpr uint32_t kNoAllocation = 1 << 9;  // Newer than libdrm 2.4.114's header.
+    constexpr uint32_t kOfMemory = AMDGPU_VM_PAGE_READABLE | AMDGPU_VM_PAGE_WRITEABLE | AMDGPU_VM_PAGE_EXECUTABLE |
+                                   AMDGPU_VM_MTYPE_MASK | kNoAllocation;
+    if (const uint32_t flags = va.flags & ~AMDGPU_VM_DELAY_UPDATE; flags & ~kOfMemory && flags != AMDGPU_VM_PAGE_PRT)
+        return -EINVAL;
     const uint64_t address = va.va_address & kAddressMask;
     const int64_t upperBits = int64_t(va.va_address) >> 47;
     if (va.va_address < kReservedAddresses || (upperBits != 0 && upperBits != -1)) return -EINVAL;
@@ -176,8 +189,10 @@ int Amdgpu::mapAddresses(const drm_amdgpu_gem_va& va) {
 int Amdgpu::operateOnContext(drm_amdgpu_ctx& context) {
     const drm_amdgpu_ctx_in in = context.in;
     context = {};
+    if (in.flags && in.op != AMDGPU_CTX_OP_SET_STABLE_PSTATE) return -EINVAL;
     if (in.op == AMDGPU_CTX_OP_ALLOC_CTX) {
-        if (in.priority > AMDGPU_CTX_PRIORITY_NORMAL) return -EACCES;  // It takes CAP_SYS_NICE.
+        // These take CAP_SYS_NICE. A number that is no priority counts as normal.
+        if (in.priority == AMDGPU_CTX_PRIORITY_HIGH || in.priority == AMDGPU_CTX_PRIORITY_VERY_HIGH) return -EACCES;
         contexts_[context.out.alloc.ctx_id = ++lastId_];
         return 0;
     }
@@ -248,6 +263,8 @@ int Amdgpu::readChunk(const drm_amdgpu_cs_chunk& chunk, Job& job) {
         const auto ib = itemsOf<drm_amdgpu_cs_chunk_ib>(chunk);
         if (ib.empty() || ib[0].ip_instance || ib[0].ring >= 32) return -EINVAL;
         if (!(availableRings(chip(), ib[0].ip_type) >> ib[0].ring & 1)) return -EINVAL;
+        if (std::ranges::count(job.ibs, ib[0].ip_type, &drm_amdgpu_cs_chunk_ib::ip_type) >= mostIbs(ib[0].ip_type))
+            return -EINVAL;
         job.ibs.push_back(ib[0]);
         return 0;
     }
@@ -286,6 +303,7 @@ int Amdgpu::readChunk(const drm_amdgpu_cs_chunk& chunk, Job& job) {
         for (const auto& out : itemsOf<drm_amdgpu_cs_chunk_syncobj>(chunk))
             job.signals.emplace_back(out.handle, out.point);
         return 0;
+    case kShadowChunk: return 0;  // Registers are saved there only when a submission is pre-empted.
     default: return -EINVAL;
     }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstddef>
 #include <optional>
 
 #include "vgpu/commands/command_processor.h"
@@ -13,13 +14,34 @@ namespace {
 using decode::Chip;
 using enum decode::Generation;
 
+// These and the next two structures are Linux 6.12's, and newer than libdrm 2.4.114's header.
+constexpr uint32_t kBlocks = 10;
+constexpr uint32_t kInfoMaxIbs = 0x22;
+constexpr uint32_t kInfoFault = 0x23;
+constexpr uint64_t kConformantTruncation = 0x8;
+
+struct DeviceInfo {
+    std::array<std::byte, offsetof(drm_amdgpu_info_device, tcc_disabled_mask) + 8> start;
+    uint64_t leastEngineKhz, leastMemoryKhz;
+    uint32_t vectorCacheKib, scalarCachesPerProcessor, scalarCacheKib, instructionCacheKib, level1Kib, level2Kib;
+    uint64_t lastLevelBytes;
+    uint32_t upperBackendMask, shadowBytes, shadowAlignment, saveAreaBytes, saveAreaAlignment;
+};
+
+struct BlockInfo {
+    uint32_t major, minor;
+    uint64_t capabilities;
+    uint32_t startAlignment, sizeAlignment, rings, discoveredVersion;
+};
+static_assert(offsetof(BlockInfo, rings) == offsetof(drm_amdgpu_info_hw_ip, available_rings));
+
 template <class T>
 int reply(const drm_amdgpu_info& info, const T& value) {
     std::memcpy(userPointer<void>(info.return_pointer), &value, std::min<size_t>(sizeof value, info.return_size));
     return 0;
 }
 
-drm_amdgpu_info_device describeDevice(const Chip& chip) {
+DeviceInfo describeDevice(const Chip& chip) {
     const decode::Board& board = chip.board;
     const decode::Cores& cores = chip.cores;
     drm_amdgpu_info_device device{};
@@ -64,24 +86,29 @@ drm_amdgpu_info_device describeDevice(const Chip& chip) {
     device.gs_prim_buffer_depth = chip.generation >= Gfx9 ? 1792 : 0;
     device.max_gs_waves_per_vgt = 32;
     device.pa_sc_tile_steering_override = board.tileSteering;
-    return device;
+    device.ids_flags = chip.generation >= Gfx11 ? kConformantTruncation : 0;
+
+    // The kernel reports caches from Gfx11 on, and drivers know the older ones. These are Navi 31's.
+    DeviceInfo whole =
+        chip.generation >= Gfx11 ? DeviceInfo{{}, 500000, 96000, 32, 1, 16, 32, 256, 6144, 96 << 20} : DeviceInfo{};
+    std::memcpy(whole.start.data(), &device, whole.start.size());
+    return whole;
 }
 
-drm_amdgpu_info_hw_ip describeBlock(const Chip& chip, uint32_t block) {
+BlockInfo describeBlock(const Chip& chip, uint32_t block) {
     struct Versions {
-        uint32_t major, minor, dmaMajor, dmaMinor;
+        uint32_t major, minor, revision, dmaMajor, dmaMinor;
     };
-    constexpr Versions kFromGfx6[] = {{6, 0, 1, 0},  {7, 3, 2, 0},  {8, 0, 3, 1}, {9, 0, 4, 0},
-                                      {10, 1, 5, 0}, {10, 3, 5, 2}, {11, 0, 6, 0}};
+    constexpr Versions kFromGfx6[] = {{6, 0, 0, 1, 0},   {7, 3, 0, 2, 0},  {8, 0, 0, 3, 1}, {9, 0, 1, 4, 0},
+                                      {10, 1, 10, 5, 0}, {10, 3, 0, 5, 2}, {11, 0, 0, 6, 0}};
     const Versions& versions = kFromGfx6[size_t(chip.generation) - size_t(Gfx6)];
-    drm_amdgpu_info_hw_ip info{};
-    info.available_rings = availableRings(chip, block);
-    if (!info.available_rings) return info;
+    const uint32_t rings = availableRings(chip, block);
+    if (!rings) return {};
     const bool isDma = block == AMDGPU_HW_IP_DMA;
-    info.hw_ip_version_major = isDma ? versions.dmaMajor : versions.major;
-    info.hw_ip_version_minor = isDma ? versions.dmaMinor : versions.minor;
-    info.ib_start_alignment = isDma ? 256 : 32;
-    info.ib_size_alignment = isDma ? 4 : 32;
+    BlockInfo info = isDma ? BlockInfo{versions.dmaMajor, versions.dmaMinor, 0, 256, 4, rings}
+                           : BlockInfo{versions.major, versions.minor, 0, 32, 32, rings};
+    if (chip.generation >= Gfx9)
+        info.discoveredVersion = info.major << 16 | info.minor << 8 | (isDma ? 0 : versions.revision);
     return info;
 }
 
@@ -145,6 +172,8 @@ uint32_t availableRings(const Chip& chip, uint32_t block) {
     }
 }
 
+uint32_t mostIbs(uint32_t block) { return block == AMDGPU_HW_IP_GFX ? 192 : block == AMDGPU_HW_IP_COMPUTE ? 125 : 49; }
+
 int answerInfo(const Chip& chip, const Buffers& buffers, const drm_amdgpu_info& info) {
     if (!info.return_size || !info.return_pointer) return -EINVAL;
     const uint64_t vram = uint64_t{chip.board.vramMib} << 20;
@@ -154,7 +183,7 @@ int answerInfo(const Chip& chip, const Buffers& buffers, const drm_amdgpu_info& 
     case AMDGPU_INFO_ACCEL_WORKING: return reply(info, uint32_t{1});
     case AMDGPU_INFO_DEV_INFO: return reply(info, describeDevice(chip));
     case AMDGPU_INFO_HW_IP_INFO:
-        if (info.query_hw_ip.type >= AMDGPU_HW_IP_NUM || info.query_hw_ip.ip_instance) return -EINVAL;
+        if (info.query_hw_ip.type >= kBlocks || info.query_hw_ip.ip_instance) return -EINVAL;
         return reply(info, describeBlock(chip, info.query_hw_ip.type));
     case AMDGPU_INFO_HW_IP_COUNT: return reply(info, uint32_t{availableRings(chip, info.query_hw_ip.type) != 0});
     case AMDGPU_INFO_FW_VERSION: return reply(info, describeFirmware(chip.board, info.query_fw.fw_type));
@@ -167,6 +196,12 @@ int answerInfo(const Chip& chip, const Buffers& buffers, const drm_amdgpu_info& 
     case AMDGPU_INFO_VRAM_USAGE: return reply(info, buffers.bytesIn(AMDGPU_GEM_DOMAIN_VRAM));
     case AMDGPU_INFO_GTT_USAGE: return reply(info, buffers.bytesIn(AMDGPU_GEM_DOMAIN_GTT));
     case AMDGPU_INFO_GDS_CONFIG: return reply(info, drm_amdgpu_info_gds{0, 65536, 65536, 0, 64, 0, 16});
+    case kInfoMaxIbs: {
+        std::array<uint32_t, kBlocks> most{};
+        for (uint32_t block = 0; block < kBlocks; ++block) most[block] = mostIbs(block);
+        return reply(info, most);
+    }
+    case kInfoFault: return reply(info, std::array<uint64_t, 2>{});  // A fault is reported as the loss's cause.
     case AMDGPU_INFO_VIS_VRAM_USAGE:
     case AMDGPU_INFO_NUM_BYTES_MOVED:
     case AMDGPU_INFO_NUM_EVICTIONS:

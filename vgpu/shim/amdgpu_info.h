@@ -15,6 +15,8 @@ constexpr uint64_t kReservedAddresses = 2 << 20;
 uint64_t addressLimit(const decode::Chip& chip);
 // A bit for each ring of an AMDGPU_HW_IP_* block. There are no video engines.
 uint32_t availableRings(const decode::Chip& chip, uint32_t block);
+// In one submission to such a block.
+uint32_t mostIbs(uint32_t block);
 
 int answerInfo(const decode::Chip& chip, const Buffers& buffers, const drm_amdgpu_info& info);
 

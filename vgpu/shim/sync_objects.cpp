@@ -48,7 +48,12 @@ int SyncObjects::forEach(uint64_t handles, uint32_t count, Action action) {
 }
 
 int SyncObjects::wait(const Request& request, const Wait& wait, uint32_t& firstSignalled) {
-    if (wait.handles.empty()) return -EINVAL;
+    constexpr uint32_t kDeadlineHint = 1 << 3;  // Newer than libdrm 2.4.114's header.
+    const uint32_t known =
+        DRM_SYNCOBJ_WAIT_FLAGS_WAIT_ALL | DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT | kDeadlineHint |
+        (request.number == _IOC_NR(DRM_IOCTL_SYNCOBJ_WAIT) ? 0 : DRM_SYNCOBJ_WAIT_FLAGS_WAIT_AVAILABLE);
+    if (wait.flags & ~known) return -EINVAL;
+    if (wait.handles.empty()) return 0;
     if (!std::ranges::all_of(wait.handles, [&](uint32_t handle) { return exists(handle); })) return -ENOENT;
     const auto countReached = [&] {
         size_t reached = 0;
@@ -71,6 +76,7 @@ int SyncObjects::wait(const Request& request, const Wait& wait, uint32_t& firstS
 
 int SyncObjects::convert(const Request& request) {
     auto& argument = request.as<drm_syncobj_handle>();
+    if (argument.pad || argument.flags & ~DRM_SYNCOBJ_HANDLE_TO_FD_FLAGS_EXPORT_SYNC_FILE) return -EINVAL;
     const bool isSyncFile = argument.flags != 0;
     if (request.number == _IOC_NR(DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD)) {
         if (!exists(argument.handle)) return -ENOENT;

@@ -2,12 +2,16 @@
 #include <amdgpu_drm.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
+#include <utility>
 
 #include "capture/guest/drm/watched_device.h"
 
 namespace gpuscope::capture::drm {
 namespace {
+
+constexpr unsigned kUserQueue = 0x16;  // DRM_AMDGPU_USERQ, from Linux 6.16.
 
 std::optional<uint64_t> locate(int fd, uint32_t handle) {
     drm_amdgpu_gem_mmap map{.in = {handle}};
@@ -43,6 +47,7 @@ private:
     void readUserFence(const Queue& queue, const drm_amdgpu_cs_chunk_fence& fence);
 
     std::unordered_map<uint32_t, std::vector<uint32_t>> lists_;
+    bool hasUserQueue_ = false;
 };
 
 int Amdgpu::handleDriverCall(unsigned request, const Call& call) {
@@ -61,6 +66,13 @@ int Amdgpu::handleDriverCall(unsigned request, const Call& call) {
     case DRM_AMDGPU_WAIT_CS: return wait(call);
     case DRM_AMDGPU_GEM_WAIT_IDLE:
     case DRM_AMDGPU_WAIT_FENCES: return call.forwardWait();
+    case kUserQueue: {
+        // The program then submits by writing to memory, with no ioctl.
+        const int error = call.forward();
+        if (!error && !std::exchange(hasUserQueue_, true))
+            std::fputs("gpuscope: submissions to user queues are not recorded; unset AMD_USERQ\n", stderr);
+        return error;
+    }
     case DRM_AMDGPU_CTX: {
         auto& context = call.as<drm_amdgpu_ctx>();
         const bool isQuery = context.in.op == AMDGPU_CTX_OP_QUERY_STATE2;

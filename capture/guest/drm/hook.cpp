@@ -56,7 +56,7 @@ bool isOfInterest(unsigned long command, const void* argument) {
     if (_IOC_TYPE(command) != DRM_IOCTL_BASE || !argument) return false;
     const unsigned number = _IOC_NR(command);
     return (number >= DRM_COMMAND_BASE && number < DRM_COMMAND_END) || number == _IOC_NR(DRM_IOCTL_GEM_CLOSE) ||
-           number == _IOC_NR(DRM_IOCTL_PRIME_FD_TO_HANDLE);
+           number == _IOC_NR(DRM_IOCTL_PRIME_FD_TO_HANDLE) || number == _IOC_NR(DRM_IOCTL_SYNCOBJ_WAIT);
 }
 
 int observe(int fd, unsigned long command, void* argument) {

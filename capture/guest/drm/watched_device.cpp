@@ -72,6 +72,10 @@ int WatchedDevice::handle(const Call& call) {
         if (size > 0) addBuffer(prime.handle, size, false, false);
         return error;
     }
+    case _IOC_NR(DRM_IOCTL_SYNCOBJ_WAIT):
+        // Mesa 25's radeonsi waits so. A wait for work that is yet to be submitted is no sign of a hang.
+        return call.as<drm_syncobj_wait>().flags & DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT ? call.forward()
+                                                                                          : call.forwardWait();
     default: return handleDriverCall(call.number() - DRM_COMMAND_BASE, call);
     }
 }

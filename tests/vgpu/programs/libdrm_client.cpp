@@ -136,6 +136,12 @@ void refusals(Gpu& gpu) {
     report("wait with no fence", drmSyncobjWait(gpu.fd, &object, 1, 0, 0, nullptr));
     report("wait for a submission",
            drmSyncobjWait(gpu.fd, &object, 1, 0, DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT, nullptr));
+    report("wait for nothing", drmSyncobjWait(gpu.fd, &object, 0, 0, 0, nullptr));
+    report("wait with an unknown flag", drmSyncobjWait(gpu.fd, &object, 1, 0, 1 << 9, nullptr));
+    report("readable and sparse", amdgpu_bo_va_op_raw(gpu.device, nullptr, 0, 4096, gpu.nextAddress,
+                                                      AMDGPU_VM_PAGE_READABLE | AMDGPU_VM_PAGE_PRT, AMDGPU_VA_OP_MAP));
+    amdgpu_bo_alloc_request mixed{4096, 4, AMDGPU_GEM_DOMAIN_VRAM | AMDGPU_GEM_DOMAIN_GDS};
+    report("on the chip and off it", amdgpu_bo_alloc(gpu.device, &mixed, &bo));
     report("another device", open("/dev/dri/card0", O_RDONLY) < 0 ? -errno : 0);
 }
 
