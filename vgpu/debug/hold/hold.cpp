@@ -36,6 +36,11 @@ Hold::Hold(int fd) : fd_(fd), header_(mapHeader(fd)) {}
 
 Hold::~Hold() { munmap(header_, kHeaderBytes); }
 
+void Hold::arm(uint32_t wanted) {
+    header_->wanted = wanted;
+    header_->isArmed = true;
+}
+
 bool Hold::skips(const decode::Packet& packet) {
     const bool isDraw = decode::launchKind(packet) == decode::LaunchKind::Draw;
     header_->skippedDraws += isDraw;

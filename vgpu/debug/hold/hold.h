@@ -34,7 +34,8 @@ public:
     Hold& operator=(const Hold&) = delete;
     ~Hold();
 
-    Header& header() const { return *header_; }
+    const Header& header() const { return *header_; }
+    void arm(uint32_t wanted);
 
     // True for a draw.
     bool skips(const decode::Packet& packet);
