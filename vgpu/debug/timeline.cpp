@@ -95,6 +95,7 @@ bool Timeline::advance(Observer* observer) {
 }
 
 void Timeline::passTurn() {
+    group_.passBarrierOrEnd();
     const auto waves = group_.waves();
     const uint32_t last = std::exchange(clock_.wave, kNoWave);
     clock_.inTurn = 0;

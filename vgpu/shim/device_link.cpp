@@ -45,7 +45,7 @@ std::optional<std::string> DeviceLink::start(const decode::Chip& chip, int memor
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], kDeviceSocket);
     posix_spawn_file_actions_adddup2(&actions, memoryCopy, kDeviceMemory);
-    posix_spawn_file_actions_addclosefrom_np(&actions, kDeviceMemory + 1);
+    posix_spawn_file_actions_addclosefrom_np(&actions, (getenv(kHoldVariable) ? kDeviceHold : kDeviceMemory) + 1);
     std::string path = devicePath(), name(chip.name);
     char* const arguments[] = {path.data(), name.data(), nullptr};
     pid_t child = 0;

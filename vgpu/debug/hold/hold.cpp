@@ -1,6 +1,5 @@
 #include "vgpu/debug/hold/hold.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -81,9 +80,9 @@ void Hold::forgive(const std::string& cause) {
 }
 
 Hold* deviceHold() {
-    static const char* const path = std::getenv("GPUSCOPE_VGPU_HOLD");
-    if (!path) return nullptr;
-    static Hold hold(open(path, O_RDWR | O_CLOEXEC));
+    static const bool isGiven = std::getenv(kHoldVariable);
+    if (!isGiven) return nullptr;
+    static Hold hold(kDeviceHold);
     return &hold;
 }
 

@@ -51,7 +51,7 @@ private:
     Header* header_;
 };
 
-// The one whose path is in GPUSCOPE_VGPU_HOLD, or null.
+// The one that the device process was started with, or null.
 Hold* deviceHold();
 
 }  // namespace gpuscope::vgpu
