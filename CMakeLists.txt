@@ -31,6 +31,7 @@ add_subdirectory(app)
 add_subdirectory(examples)
 
 include(cmake/Install.cmake)
+include(cmake/Packages.cmake)
 
 if(GPUSCOPE_TESTS)
   enable_testing()

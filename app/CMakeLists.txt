@@ -1,3 +1,4 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_subdirectory(cli)
 if(GPUSCOPE_GUI)
   add_subdirectory(gui)

@@ -8,11 +8,11 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
+# Workers and modules go here. The build tree has the layout of an installation.
 set(GPUSCOPE_PRIVATE_DIR ${PROJECT_BINARY_DIR}/lib/gpuscope)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${GPUSCOPE_PRIVATE_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${GPUSCOPE_PRIVATE_DIR})
 # Modules are opened by bare name. RPATH, unlike RUNPATH, also holds when a sanitizer's dlopen is the caller.
-set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib/gpuscope")
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 add_link_options(LINKER:--disable-new-dtags LINKER:--as-needed)
 
@@ -68,6 +68,7 @@ endfunction()
 #
 # The target is made of SOURCES and of every .cpp file in FOLDERS; with neither, of those in the current folder.
 # IN_PROGRAM marks code that runs inside a traced program.
+# Programs and modules outside tests/ are installed; Install.cmake says where, and in which package.
 function(gpuscope_target name kind)
   cmake_parse_arguments(PARSE_ARGV 2 arg IN_PROGRAM "" "FOLDERS;SOURCES;USES")
   if(NOT arg_FOLDERS AND NOT arg_SOURCES)
@@ -79,8 +80,15 @@ function(gpuscope_target name kind)
   endforeach()
   if(kind STREQUAL "EXECUTABLE")
     add_executable(${name} ${arg_SOURCES})
+    if(NOT arg_IN_PROGRAM)
+      file(RELATIVE_PATH modules ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${GPUSCOPE_PRIVATE_DIR})
+      set_target_properties(${name} PROPERTIES INSTALL_RPATH "$ORIGIN/${modules}")
+    endif()
   else()
     add_library(${name} ${kind} ${arg_SOURCES})
+  endif()
+  if(NOT kind MATCHES "STATIC|OBJECT")
+    set_property(GLOBAL APPEND PROPERTY GPUSCOPE_LINKED_TARGETS ${name})
   endif()
   target_link_libraries(${name} PUBLIC ${arg_USES})
   set_target_properties(${name} PROPERTIES GPUSCOPE_IN_PROGRAM ${arg_IN_PROGRAM})

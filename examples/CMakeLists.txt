@@ -10,3 +10,4 @@ add_custom_target(examples DEPENDS mosaic matmul blur)
 # Built here only to be checked. It is in no folder that plugins load from.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 gpuscope_target(example_plugin MODULE SOURCES plugin/example.c USES plugin_header)
+set_target_properties(example_plugin PROPERTIES GPUSCOPE_NOT_INSTALLED ON)

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <fstream>
 #include <memory>
 #include <stdexcept>
 #include <utility>
@@ -19,6 +20,14 @@ namespace {
 }
 
 }  // namespace
+
+bool isCaptureFile(const std::string& path) {
+    std::error_code unreadable;
+    if (!std::filesystem::is_regular_file(path, unreadable)) return false;
+    std::string start(kCaptureStart.size(), '\0');
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+    return start == kCaptureStart;
+}
 
 MappedFile::MappedFile(const std::string& path) {
     std::error_code notRegular;

@@ -9,6 +9,11 @@
 
 namespace gpuscope::inspect {
 
+constexpr std::string_view kCaptureStart = "SQLite format 3";
+
+// Whether it starts as a capture does. A pipe is not looked into, as it can be read only once.
+bool isCaptureFile(const std::string& path);
+
 // For binary input of any size. What cannot be mapped, such as a pipe or "-", goes through readInputFile.
 class MappedFile {
 public:

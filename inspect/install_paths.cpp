@@ -6,9 +6,11 @@
 
 namespace gpuscope::inspect {
 
-std::filesystem::path privateFolder() {
-    return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib" / "gpuscope";
+std::filesystem::path installPrefix() {
+    return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
 }
+
+std::filesystem::path privateFolder() { return installPrefix() / "lib" / "gpuscope"; }
 
 std::filesystem::path privateFile(std::string_view name) {
     std::filesystem::path path = privateFolder() / name;

@@ -6,7 +6,12 @@
 
 namespace gpuscope::inspect {
 
-// PREFIX/lib/gpuscope, in a build tree as in an installation.
+constexpr std::string_view kGuiFile = "bin/gpuscope-gui";
+
+// The folder above bin/, in a build tree as in an installation.
+std::filesystem::path installPrefix();
+
+// PREFIX/lib/gpuscope.
 std::filesystem::path privateFolder();
 
 // A file in that folder. Throws when it is missing.

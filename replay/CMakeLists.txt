@@ -4,5 +4,4 @@ gpuscope_target(replay_protocol STATIC FOLDERS protocol USES nlohmann_json::nloh
 # It opens the APIs' libraries as it needs them, so a machine with only one of them can still replay.
 gpuscope_target(gpuscope-replay EXECUTABLE FOLDERS worker worker/gl worker/cl worker/draws
                 USES api_queries replay_reader replay_protocol ${CMAKE_DL_LIBS})
-set_target_properties(gpuscope-replay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${GPUSCOPE_PRIVATE_DIR})
 gpuscope_ignore_leaks(gpuscope-replay)

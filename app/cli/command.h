@@ -16,13 +16,15 @@ constexpr int kDone = 0;
 constexpr int kFoundSomething = 1;
 constexpr int kBadInput = 2;
 
+struct CommandDescription;
+
 class Option {
 public:
     explicit Option(CLI::Option* option) : option_(option) {}
 
     Option required() const;
     Option oneOf(const std::vector<std::string>& choices) const;
-    // What help calls the value: FILE, CHIP.
+    // What help calls the value, in place of N or TEXT. Completion knows FILE, DIR and CHIP.
     Option valueName(const std::string& name) const;
 
 private:
@@ -43,6 +45,8 @@ public:
 
     // The action returns the exit status. An exception that leaves it is printed, and gives kBadInput.
     void action(std::function<int()> run) const;
+
+    CommandDescription describe() const;
 
 private:
     CLI::App* app_;

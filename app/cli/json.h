@@ -2,6 +2,16 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
+#include <optional>
+
+// An empty optional is null.
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+    // NOLINTNEXTLINE(readability-identifier-naming): the library's name.
+    static void to_json(ordered_json& json, const std::optional<T>& value) {
+        json = value ? ordered_json(*value) : ordered_json();
+    }
+};
 
 namespace gpuscope::cli {
 

@@ -11,6 +11,7 @@ void declareChips(const Command& root);
 void declareDoctor(const Command& root);
 void declareCapture(const Command& root);
 void declareCut(const Command& root);
+void declareHelp(const Command& root);
 void declareHistory(const Command& root);
 void declareInfo(const Command& root);
 void declareListings(const Command& root);
@@ -46,6 +47,7 @@ static void declareCommands(const Command& root) {
     declareChips(root);
     declarePlugins(root);
     declareDoctor(root);
+    declareHelp(root);
 }
 
 }  // namespace gpuscope::cli

@@ -8,11 +8,14 @@ namespace gpuscope::cli {
 
 template <class Question>
 auto withProgress(inspect::Session& session, const Question& ask) {
+    struct Attached {
+        inspect::Session& to;
+        ~Attached() { to.onProgress = nullptr; }
+    };
     ReplayProgress progress("Replaying");
     session.onProgress = std::ref(progress);
-    auto answer = ask();
-    session.onProgress = nullptr;
-    return answer;
+    const Attached attached{session};
+    return ask();
 }
 
 }  // namespace gpuscope::cli

@@ -15,7 +15,9 @@ const LlvmModule& loadModule() {
     static const LlvmModule* const module = [] {
         void* library = dlopen(kLlvmModuleFile, RTLD_LAZY | RTLD_LOCAL);
         void* symbol = library ? dlsym(library, kLlvmModuleSymbol) : nullptr;
-        if (!symbol) throw std::runtime_error(fmt::format("disassembling gfx8 and later needs LLVM: {}", dlerror()));
+        if (!symbol)
+            throw std::runtime_error(
+                fmt::format("disassembling gfx8 and later needs LLVM ({}); see 'gpuscope doctor'", dlerror()));
         return static_cast<const LlvmModule*>(symbol);
     }();
     return *module;

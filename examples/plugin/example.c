@@ -1,7 +1,4 @@
-/* A plugin with one decoder of each kind. It needs only the installed header:
- *
- *     cc -shared -fPIC -I PREFIX/include example.c -o ~/.local/share/gpuscope/plugins/example.so
- */
+/* A plugin with one decoder of each kind. It needs only the installed header; see docs/plugins.md. */
 #include <gpuscope/plugin.h>
 #include <stdio.h>
 

@@ -12,7 +12,6 @@ set_source_files_properties(compilers.cpp PROPERTIES COMPILE_DEFINITIONS GPUSCOP
 
 gpuscope_target(gpuscope-compile-gl EXECUTABLE SOURCES workers/compile_gl.cpp USES inspect OpenGL::OpenGL OpenGL::EGL)
 gpuscope_target(gpuscope-compile-cl EXECUTABLE SOURCES workers/compile_cl.cpp USES inspect OpenCL::OpenCL)
-set_target_properties(gpuscope-compile-gl gpuscope-compile-cl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${GPUSCOPE_PRIVATE_DIR})
 add_dependencies(inspect_shaders gpuscope-compile-gl gpuscope-compile-cl gpuscope-vgpu)
 gpuscope_ignore_leaks(gpuscope-compile-gl)
 gpuscope_ignore_leaks(gpuscope-compile-cl)

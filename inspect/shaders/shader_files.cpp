@@ -7,6 +7,7 @@
 
 #include "decode/dumps/dump.h"
 #include "decode/text.h"
+#include "inspect/files.h"
 #include "inspect/input_file.h"
 #include "inspect/shaders/compilers.h"
 

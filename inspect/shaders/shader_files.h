@@ -7,8 +7,6 @@
 
 namespace gpuscope::inspect {
 
-constexpr std::string_view kCaptureStart = "SQLite format 3";
-
 struct ShaderFileOptions {
     std::vector<decode::Chip> chips;        // May be empty for objects, which name their own.
     std::optional<std::string> kernel;      // Keeps only the kernel or the stage of this name.

@@ -1,4 +1,3 @@
 pkg_check_modules(probed_apis REQUIRED IMPORTED_TARGET egl OpenCL)
 
 gpuscope_target(gpuscope-probe EXECUTABLE IN_PROGRAM USES PkgConfig::probed_apis fmt::fmt)
-set_target_properties(gpuscope-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${GPUSCOPE_PRIVATE_DIR})

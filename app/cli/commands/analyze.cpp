@@ -131,7 +131,7 @@ void declareAnalyze(const Command& root) {
     command.option("--global-size", arguments->inputs.globalSize, "Work-items in the launch");
     command.option("--show", arguments->views, "Print this for each shader").oneOf(kShaderViews);
     command.flag("--describe", arguments->describesOpcodes, "In a listing, say what each opcode does");
-    command.option("--max-vgprs", arguments->maxVgprs, "Exit with 1 if a shader has more");
+    command.option("--max-vgprs", arguments->maxVgprs, "Exit with 1 if a shader has more VGPRs");
     command.option("--min-waves", arguments->minWaves, "Exit with 1 if a SIMD holds fewer waves of a shader");
     command.flag("--json", arguments->json, "Print JSON");
     command.action([arguments] { return analyze(*arguments); });

@@ -7,6 +7,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/json.h"
+#include "app/cli/rings.h"
 #include "decode/dumps/dump.h"
 #include "inspect/input_file.h"
 
@@ -22,12 +23,10 @@ struct Arguments {
     bool json = false;
 };
 
-constexpr const char* kRingNames[] = {"graphics", "compute", "dma"};
-
 std::string placeOf(const inspect::PlacedFinding& placed) {
     const inspect::Submission& submission = placed.submission;
     std::string text = submission.event ? fmt::format("event {}, ", uint64_t(*submission.event)) : "";
-    text += fmt::format("submission {} on the {} ring", submission.number, kRingNames[size_t(submission.ring)]);
+    text += fmt::format("submission {} on the {} ring", submission.number, nameOf(submission.ring));
     if (!placed.packet) return text;
     return text + fmt::format(", packet {}, {} at byte {:#x}", placed.packet->index, placed.packet->name,
                               placed.packet->offset);
@@ -42,15 +41,9 @@ Json toJson(const inspect::PlacedFinding& placed) {
                   {"buffer", uint64_t(place->buffer)},
                   {"offset", place->offset}};
     }
-    return {{"rule", nameOf(placed.finding.rule)},
-            {"event", submission.event ? Json(uint64_t(*submission.event)) : Json()},
-            {"submission", submission.number},
-            {"ring", kRingNames[size_t(submission.ring)]},
-            {"packet", packet},
-            {"field", placed.finding.field},
-            {"problem", placed.finding.problem},
-            {"fix", placed.finding.fix},
-            {"repeats", placed.repeats},
+    return {{"rule", nameOf(placed.finding.rule)}, {"event", submission.event}, {"submission", submission.number},
+            {"ring", nameOf(submission.ring)},     {"packet", packet},          {"field", placed.finding.field},
+            {"problem", placed.finding.problem},   {"fix", placed.finding.fix}, {"repeats", placed.repeats},
             {"in_flight", placed.inFlight}};
 }
 
@@ -69,7 +62,7 @@ Json toJson(const std::string& run, const inspect::CheckReport& report) {
 NamedReports checkDump(const Arguments& arguments) {
     if (!arguments.chip) throw std::runtime_error("a dump does not name its chip; give --gpu CHIP");
     const decode::Chip& chip = decode::chipNamed(*arguments.chip);
-    const auto ring = decode::Ring(std::ranges::find(kRingNames, *arguments.dumpOfRing) - kRingNames);
+    const decode::Ring ring = ringNamed(*arguments.dumpOfRing);
     decode::Dump dump = decode::readPacketDump(inspect::readInputFile(arguments.file, decode::kMaxDumpBytes),
                                                decode::DumpForm::Detect, chip.generation, ring);
     return {{std::string(chip.name), inspect::checkDump(inspect::decodeDump(chip, ring, std::move(dump.words)))}};
@@ -120,10 +113,11 @@ void printCheckReport(std::FILE* out, const std::string& runName, const inspect:
 void declareCheck(const Command& root) {
     const auto arguments = std::make_shared<Arguments>();
     const Command command = root.subcommand("check", "Explain what would stall or fault the GPU");
-    command.option("FILE", arguments->file, "A capture, or with --dump a dump of packets").required();
-    command.option("--gpu", arguments->chip, "Check only the runs on this chip").valueName("CHIP");
-    command.option("--dump", arguments->dumpOfRing, "FILE is binary or hex words of this ring")
-        .oneOf({std::begin(kRingNames), std::end(kRingNames)});
+    command.option("FILE", arguments->file, "A capture, or with --ring a dump of packets").required();
+    command.option("--gpu", arguments->chip, "Check only the runs on this chip; for a dump, its chip")
+        .valueName("CHIP");
+    command.option("--ring,--dump", arguments->dumpOfRing, "FILE is a dump of this ring, in binary or hex")
+        .oneOf(ringNames());
     command.flag("--json", arguments->json, "Print JSON");
     command.action([arguments] { return check(*arguments); });
 }

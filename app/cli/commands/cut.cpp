@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "app/cli/command.h"
-#include "app/cli/progress.h"
+#include "app/cli/with_progress.h"
 #include "inspect/capturing/cut_frames.h"
 #include "inspect/capturing/cut_launch.h"
 
@@ -23,10 +23,8 @@ void cut(const Arguments& arguments) {
     inspect::Session session(arguments.file);
     if (arguments.frames)
         return inspect::cutFrames(session.file(), arguments.output, inspect::FrameRange::parse(*arguments.frames));
-    ReplayProgress progress("Replaying");
-    session.onProgress = std::ref(progress);
     const auto write = arguments.output.ends_with(".c") ? inspect::cutLaunchToProgram : inspect::cutLaunchToCapture;
-    write(session, storage::EventId{*arguments.event}, arguments.output);
+    withProgress(session, [&] { write(session, storage::EventId{*arguments.event}, arguments.output); });
 }
 
 }  // namespace
@@ -38,7 +36,7 @@ void declareCut(const Command& root) {
     command.option("--frames", arguments->frames, "These frames, with what they need").valueName("A-B");
     command.option("--event", arguments->event, "This kernel launch, with its inputs").valueName("N");
     command.option("-o,--output", arguments->output, "A new capture; or, for a launch, a C program (.c)")
-        .valueName("OUT")
+        .valueName("FILE")
         .required();
     command.action([arguments] {
         cut(*arguments);

@@ -22,19 +22,12 @@ struct Arguments {
     bool json = false;
 };
 
-template <class T>
-Json orNull(const std::optional<T>& value) {
-    return value ? Json(*value) : Json();
-}
-
 Json eventJson(const inspect::EventDifferences& pair) {
     const auto id = [](const std::optional<inspect::Event>& event) { return event ? Json(event->id) : Json(); };
     Json json{{"a", id(pair.before)}, {"b", id(pair.after)}, {"differences", Json::array()}};
     for (const Difference& each : pair.differences) {
-        json["differences"].push_back({{"section", nameOf(each.section)},
-                                       {"subject", each.subject},
-                                       {"a", orNull(each.before)},
-                                       {"b", orNull(each.after)}});
+        json["differences"].push_back(
+            {{"section", nameOf(each.section)}, {"subject", each.subject}, {"a", each.before}, {"b", each.after}});
     }
     return json;
 }
@@ -103,7 +96,7 @@ void declareDiff(const Command& root) {
         .option("A", arguments->before,
                 "FILE[:EVENT][@RUN]; or a shader's source, object, listing or NIR, as FILE[@CHIP]")
         .required();
-    command.option("B", arguments->after, "The same").required();
+    command.option("B", arguments->after, "The other side, in the same forms").required();
     command.option("--limit", arguments->mostEvents, "Stop after this many events that differ (10)").valueName("N");
     arguments->shaders.declare(command);
     command.flag("--json", arguments->json, "Print JSON");

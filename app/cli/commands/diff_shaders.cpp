@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "app/cli/output/shader_output.h"
 #include "app/cli/table.h"
 #include "decode/text.h"
+#include "inspect/files.h"
 #include "inspect/resources/radeon_run.h"
 #include "inspect/shaders/run_shaders.h"
 #include "inspect/shaders/shader_diff.h"
@@ -132,12 +132,9 @@ Json changeJson(const ShaderChange& change, bool inFull) {
     return json;
 }
 
-// One that is missing gets a capture's error. A pipe is not looked into, as it can be read only once.
+// One that is missing gets a capture's error.
 bool isCapture(const DiffSide& side) {
-    if (!std::filesystem::is_regular_file(side.path)) return side.path != "-" && !std::filesystem::exists(side.path);
-    std::string start(kCaptureStart.size(), '\0');
-    std::ifstream(side.path, std::ios::binary).read(start.data(), std::ssize(start));
-    return start == kCaptureStart;
+    return isCaptureFile(side.path) || (side.path != "-" && !std::filesystem::exists(side.path));
 }
 
 std::vector<Shader> shadersOf(const DiffSide& side, ShaderFileOptions options) {

@@ -25,7 +25,7 @@ Json summaryJson(const inspect::Summary& summary) {
     for (const storage::Run& run : summary.runs)
         json["runs"].push_back({{"id", run.id},
                                 {"name", run.name},
-                                {"chip", run.chip ? Json(*run.chip) : Json()},
+                                {"chip", run.chip},
                                 {"device", run.device},
                                 {"driver", run.driver},
                                 {"serialised", run.serialised},

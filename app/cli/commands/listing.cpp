@@ -99,7 +99,7 @@ std::shared_ptr<Arguments> declareCommon(const Command& command, const std::stri
     auto arguments = std::make_shared<Arguments>();
     command.option("FILE", arguments->file, "The capture").required();
     command.option("--from", arguments->filter.from, "The first " + what).valueName("N");
-    command.option("--count", arguments->filter.count, "Stop after so many").valueName("K");
+    command.option("--count", arguments->filter.count, "Stop after so many").valueName("N");
     command.option("--process", arguments->filter.origins.process, "Only this process's").valueName("N");
     command.option("--thread", arguments->filter.origins.thread, "Only this thread's").valueName("N");
     command.option("--context", arguments->filter.origins.context, "Only this GL context's").valueName("N");

@@ -19,9 +19,8 @@ struct Arguments {
 };
 
 int run(const Arguments& arguments) {
-    const std::filesystem::path gui = (inspect::privateFolder() / "../../bin/gpuscope-gui").lexically_normal();
-    if (!exists(gui))
-        throw std::runtime_error(fmt::format("this gpuscope was built without its GUI, {}", gui.string()));
+    const std::filesystem::path gui = inspect::installPrefix() / inspect::kGuiFile;
+    if (!exists(gui)) throw std::runtime_error("the GUI is not installed; 'gpuscope doctor' says how to get it");
     std::vector<std::string> words{gui};
     if (arguments.event) words.push_back(fmt::format("--event={}", *arguments.event));
     if (arguments.gpu) words.push_back("--gpu=" + *arguments.gpu);

@@ -45,7 +45,7 @@ Json findingsJson(const inspect::Session& session, const std::vector<replay::Fin
     Json list = Json::array();
     for (const replay::Finding& finding : findings) {
         const std::optional<uint64_t> event = eventOf(session, finding, mismatches);
-        list.push_back({{"event", event ? Json(*event) : Json()}, {"call", finding.call}, {"text", finding.text}});
+        list.push_back({{"event", event}, {"call", finding.call}, {"text", finding.text}});
     }
     return list;
 }
@@ -62,7 +62,7 @@ Json resultJson(const Arguments& arguments, const inspect::ReplayResult& result)
                  {"driver", report.driver},
                  {"same_driver", report.sameDriver},
                  {"calls", report.calls},
-                 {"run", result.run ? Json(*result.run) : Json()},
+                 {"run", result.run},
                  {"failure", result.failure.empty() ? Json() : Json(result.failure)},
                  {"problems", report.problemCount},
                  {"first_problems", findingsJson(session, report.problems, false)}};

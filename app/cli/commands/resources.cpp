@@ -6,7 +6,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/json.h"
-#include "app/cli/progress.h"
+#include "app/cli/with_progress.h"
 #include "inspect/image/contents_image.h"
 #include "inspect/session/call_text.h"
 #include "inspect/session/session.h"
@@ -36,12 +36,9 @@ const replay::Binding* findBinding(const replay::EventState& state, const std::s
     return found == state.bindings.end() ? nullptr : &*found;
 }
 
-void exportResource(const Arguments& arguments) {
+void exportResource(inspect::Session& session, const Arguments& arguments) {
     if (std::filesystem::exists(arguments.output))
         throw std::runtime_error(fmt::format("{} exists already; remove it or choose another name", arguments.output));
-    inspect::Session session(arguments.file);
-    ReplayProgress progress("Replaying");
-    session.onProgress = std::ref(progress);
     const storage::EventId event{arguments.event};
     const replay::Binding* binding = findBinding(session.state(event), arguments.resource);
     const std::string id = binding ? binding->resource.id : arguments.resource;
@@ -55,12 +52,7 @@ void exportResource(const Arguments& arguments) {
 
 void printUses(const Arguments& arguments) {
     inspect::Session session(arguments.file);
-    std::vector<replay::ResourceUse> uses;
-    {
-        ReplayProgress progress("Replaying");
-        session.onProgress = std::ref(progress);
-        uses = session.uses(arguments.resource);
-    }
+    const auto uses = withProgress(session, [&] { return session.uses(arguments.resource); });
     if (uses.empty())
         throw std::runtime_error(
             fmt::format("no event uses {}; 'show state' gives the ids of an event's resources", arguments.resource));
@@ -84,12 +76,13 @@ void declareResources(const Command& root) {
     save.option("EVENT", arguments->event, "Its number, as 'events' lists it").required();
     save.option("RESOURCE", arguments->resource, "An id, name or label from 'show state', or color or depth")
         .required();
-    save.option("-o,--output", arguments->output, "A new .png, .exr, .dds or .raw file").valueName("OUT").required();
+    save.option("-o,--output", arguments->output, "A new .png, .exr, .dds or .raw file").valueName("FILE").required();
     save.flag("--before", arguments->before, "As it was before the event, not after");
     save.option("--level", arguments->level, "The mip level").valueName("N");
     save.option("--sample", arguments->sample, "One sample, not the resolved picture").valueName("N");
     save.action([arguments] {
-        exportResource(*arguments);
+        inspect::Session session(arguments->file);
+        withProgress(session, [&] { exportResource(session, *arguments); });
         return kDone;
     });
 

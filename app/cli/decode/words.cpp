@@ -1,16 +1,15 @@
 // `decode packets`, `decode descriptor` and `decode constants`: words from a dump, with no capture.
 #include <fmt/core.h>
 
-#include <filesystem>
-#include <fstream>
-#include <iomanip>
 #include <memory>
 
 #include "app/cli/command.h"
-#include "app/cli/commands/plugins.h"
 #include "app/cli/output/hardware_output.h"
+#include "app/cli/output/plugin_output.h"
+#include "app/cli/rings.h"
 #include "decode/constants/typed_layout.h"
 #include "decode/dumps/dump.h"
+#include "inspect/files.h"
 #include "inspect/hardware/dump_views.h"
 #include "inspect/input_file.h"
 #include "inspect/resources/radeon_run.h"
@@ -75,14 +74,6 @@ int printDecoded(const Arguments& arguments, const inspect::HardwareEvent& event
     return event.hasFault() ? kFoundSomething : kDone;
 }
 
-bool isDatabase(const std::string& path) {
-    std::error_code ignored;
-    std::string start;
-    // Only a regular file can be read twice.
-    if (std::filesystem::is_regular_file(path, ignored)) std::ifstream(path) >> std::setw(6) >> start;
-    return start == "SQLite";
-}
-
 // For runs whose submissions belong to no event, which `show` cannot reach.
 int decodeRun(const Arguments& arguments) {
     inspect::Session session(arguments.input);
@@ -98,11 +89,9 @@ int decodeRun(const Arguments& arguments) {
 
 int decodePackets(const Arguments& arguments) {
     if (arguments.stream) return decodeWithPlugin(arguments, reportedPlugins().commandStreams, *arguments.stream);
-    if (isDatabase(arguments.input)) return decodeRun(arguments);
+    if (inspect::isCaptureFile(arguments.input)) return decodeRun(arguments);
     if (arguments.submission) throw std::runtime_error("--submission is for a capture, and this input is a dump");
-    const decode::Ring ring = arguments.ring == "graphics"  ? decode::Ring::Graphics
-                              : arguments.ring == "compute" ? decode::Ring::Compute
-                                                            : decode::Ring::Dma;
+    const decode::Ring ring = ringNamed(arguments.ring);
     const decode::Chip* chip = arguments.gpu ? &decode::chipNamed(*arguments.gpu) : nullptr;
     const auto [dump, event] =
         inspect::readPackets(inspect::readInputFile(arguments.input), arguments.dumpForm(), chip, ring);
@@ -158,9 +147,9 @@ int decodeConstants(const Arguments& arguments) {
 Command declareReader(const Command& decode, const std::string& name, const std::string& help,
                       const std::shared_ptr<Arguments>& arguments, int (*run)(const Arguments&)) {
     const Command command = decode.subcommand(name, help);
-    command.option("input", arguments->input, "Raw binary, or hex as pasted from a log; - is standard input")
+    command.option("INPUT", arguments->input, "Raw binary, or hex as pasted from a log; - is standard input")
         .required();
-    command.option("--form", arguments->form, "Where it is taken for the wrong one").oneOf({"binary", "text"});
+    command.option("--form", arguments->form, "Read it as this, where the guess is wrong").oneOf({"binary", "text"});
     command.flag("--json", arguments->json, "Print JSON");
     command.action([arguments, run] { return run(*arguments); });
     return command;
@@ -171,11 +160,11 @@ Command declareReader(const Command& decode, const std::string& name, const std:
 void declareDecodeWords(const Command& decode) {
     const auto arguments = std::make_shared<Arguments>();
     const Command packets =
-        declareReader(decode, "packets", "A command buffer, a ring dump of the kernel or umr, or a whole run",
+        declareReader(decode, "packets", "Decode a command buffer, a ring dump of the kernel or umr, or a whole run",
                       arguments, decodePackets);
     packets.option("--gpu", arguments->gpu, "The chip; by default, the one that the packets fit best")
         .valueName("CHIP");
-    packets.option("--ring", arguments->ring, "The ring that it is for").oneOf({"graphics", "compute", "dma"});
+    packets.option("--ring", arguments->ring, "The ring that it is for (graphics)").oneOf(ringNames());
     packets.flag("--registers", arguments->registers, "Print the register state at the last draw or dispatch instead");
     packets.option("--draw", arguments->draw, "Print the register state at this one").valueName("N");
     packets.option("--submission", arguments->submission, "Of a capture: only this one").valueName("N");
@@ -183,14 +172,15 @@ void declareDecodeWords(const Command& decode) {
         .valueName("NAME");
     packets.option("--hint", arguments->hint, "Text for that plugin");
 
-    const Command descriptor =
-        declareReader(decode, "descriptor", "Buffer, image and sampler descriptors", arguments, decodeDescriptors);
+    const Command descriptor = declareReader(decode, "descriptor", "Decode buffer, image and sampler descriptors",
+                                             arguments, decodeDescriptors);
     descriptor.option("--gpu", arguments->gpu, "The chip").valueName("CHIP").required();
     descriptor.option("--kind", arguments->kind, "What they are, where their words do not say")
         .oneOf({"buffer", "image", "sampler"});
 
-    const Command constants = declareReader(decode, "constants", "A constant buffer", arguments, decodeConstants);
-    constants.option("--gpu", arguments->gpu, "Accepted, and not needed").valueName("CHIP");
+    const Command constants =
+        declareReader(decode, "constants", "Decode a constant buffer", arguments, decodeConstants);
+    constants.option("--gpu", arguments->gpu, "Ignored: constants are alike on all chips").valueName("CHIP");
     constants.option("--layout", arguments->layout,
                      "Declarations, 'std140; mat4 mvp; vec3 light[2]', or a plugin's name");
     constants.option("--hint", arguments->hint, "Text for that plugin, such as a kernel's metadata");

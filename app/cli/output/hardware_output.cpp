@@ -226,7 +226,7 @@ Json registersJson(const HardwareEvent& event, const EventDraw& draw, bool chang
         if (changedOnly && !shown.changed()) continue;
         Json json = wordJson(shown.word);
         json["changed"] = shown.changed();
-        if (shown.changed()) json["before"] = shown.before ? Json(*shown.before) : Json();
+        if (shown.changed()) json["before"] = shown.before;
         json["set_by"] = {{"submission", shown.setBy.submission}, {"packet", shown.setBy.packet}};
         if (const EventPacket* packet = event.packet(shown.setBy)) json["set_by"]["name"] = packet->packet.name();
         list.push_back(std::move(json));

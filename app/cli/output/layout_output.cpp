@@ -115,7 +115,6 @@ void printLayout(const TiledSurface& described, const Layout& layout, std::strin
 
 Json explanationJson(const Explanation& explained) {
     const auto place = [](const TilePlace& tile) { return Json{tile.column, tile.row, tile.layer}; };
-    const auto maybe = [](const std::optional<uint32_t>& value) { return value ? Json(*value) : Json(); };
     const Texel& texel = explained.texel;
     Json bits = Json::array();
     for (const AddressBit& bit : explained.bits)
@@ -133,9 +132,9 @@ Json explanationJson(const Explanation& explained) {
             {"block_offset", explained.blockOffset},
             {"micro_tile", place(explained.microTile)},
             {"macro_tile", place(explained.macroTile)},
-            {"split_part", maybe(explained.splitPart)},
-            {"pipe", maybe(explained.pipe)},
-            {"bank", maybe(explained.bank)},
+            {"split_part", explained.splitPart},
+            {"pipe", explained.pipe},
+            {"bank", explained.bank},
             {"bits", bits}};
 }
 

@@ -18,11 +18,6 @@ Json listOf(const Items& items, Convert convert) {
     return list;
 }
 
-template <class T>
-Json orNull(const std::optional<T>& value) {
-    return value ? Json(*value) : Json();
-}
-
 Json linesJson(std::span<const uint32_t> lines) {
     return listOf(lines, [](uint32_t line) { return line + 1; });
 }
@@ -61,8 +56,8 @@ Json descriptorJson(const DescriptorUse& use) {
     return {{"role", kRoles[size_t(use.role)]},
             {"resolution", kResolutions[size_t(use.resolution)]},
             {"words", use.words},
-            {"address", orNull(use.address)},
-            {"user_sgpr", orNull(use.userSgpr)}};
+            {"address", use.address},
+            {"user_sgpr", use.userSgpr}};
 }
 
 Json costJson(const Cost& cost) {
@@ -86,7 +81,7 @@ Json occupancyJson(const Shader& shader, const Occupancy& occupancy) {
         return Json{{"resource", nameOf(limit.resource, shader.chip.generation)},
                     {"amount", limit.amount},
                     {"waves", limit.waves},
-                    {"amount_for_one_more", orNull(limit.amountForOneMore)}};
+                    {"amount_for_one_more", limit.amountForOneMore}};
     };
     return {{"waves", occupancy.waves},
             {"most_waves", occupancy.mostWaves},
@@ -170,8 +165,8 @@ Json nirJson(const NirShader& nir) {
                     {"mode", each.mode},
                     {"type", each.type},
                     {"location", each.location},
-                    {"driver_location", orNull(each.driverLocation)},
-                    {"binding", orNull(each.binding)},
+                    {"driver_location", each.driverLocation},
+                    {"binding", each.binding},
                     {"line", each.line + 1}};
     });
     json["blocks"] = listOf(nir.blocks, [](const NirBlock& each) {

@@ -1,8 +1,8 @@
 // `show packets`, `show registers`, `show descriptors` and `show constants`.
 #include <fmt/core.h>
 
-#include "app/cli/commands/plugins.h"
 #include "app/cli/output/hardware_output.h"
+#include "app/cli/output/plugin_output.h"
 #include "app/cli/show/show.h"
 #include "decode/constants/typed_layout.h"
 #include "inspect/resources/radeon_run.h"

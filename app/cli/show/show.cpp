@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "app/cli/command.h"
-#include "app/cli/progress.h"
+#include "app/cli/with_progress.h"
 
 namespace gpuscope::cli {
 namespace {
@@ -29,28 +29,17 @@ constexpr Section kSections[] = {
     {"ranges", showRanges},
 };
 
-struct Arguments {
+struct Arguments : ShowOptions {
     std::string file, section;
     uint64_t event = 0;
-    std::optional<std::string> gpu;
-    bool json = false;
-    std::optional<uint32_t> draw, buffer;
-    bool changedOnly = false;
-    std::optional<std::string> layout;
-    TextureOptions texture;
-    bool describesOpcodes = false;
-    uint32_t instance = 0, rows = 1000;
 };
 
 int run(const Arguments& arguments) {
     inspect::Session session(arguments.file);
-    ReplayProgress progress("Replaying");
-    session.onProgress = std::ref(progress);
     const Section* section =
         std::ranges::find_if(kSections, [&](const Section& known) { return known.name == arguments.section; });
-    section->show({session, session.event(storage::EventId{arguments.event}), arguments.gpu, arguments.json,
-                   arguments.draw, arguments.changedOnly, arguments.buffer, arguments.layout, arguments.texture,
-                   arguments.describesOpcodes, arguments.instance, arguments.rows});
+    const ShowRequest request{arguments, session, session.event(storage::EventId{arguments.event})};
+    withProgress(session, [&] { section->show(request); });
     return kDone;
 }
 

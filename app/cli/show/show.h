@@ -9,9 +9,7 @@
 
 namespace gpuscope::cli {
 
-struct ShowRequest {
-    inspect::Session& session;
-    inspect::Event event;
+struct ShowOptions {
     std::optional<std::string> gpu;  // For Session::radeonRun.
     bool json = false;
     std::optional<uint32_t> draw;  // Which of the event's hardware draws, or of a multi-draw's meshes.
@@ -20,7 +18,12 @@ struct ShowRequest {
     std::optional<std::string> layout;
     TextureOptions texture;
     bool describesOpcodes = false;
-    uint32_t instance = 0, rows = 0;
+    uint32_t instance = 0, rows = 1000;
+};
+
+struct ShowRequest : ShowOptions {
+    inspect::Session& session;
+    inspect::Event event;
 };
 
 void showState(const ShowRequest& request);

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "app/cli/commands/plugins.h"
 #include "app/cli/output/layout_output.h"
+#include "app/cli/output/plugin_output.h"
 #include "app/cli/show/show.h"
 #include "inspect/resources/radeon_run.h"
 #include "inspect/texture/texture.h"

@@ -124,7 +124,7 @@ int runRetile(const Arguments& arguments) {
 void declareTileCopies(const Command& tile) {
     const Command detile = tile.subcommand("detile", "Turn a raw dump of a tiled surface into a picture");
     const auto from = std::make_shared<Arguments>();
-    detile.option("raw", from->input, "The surface's bytes, from its base address on").valueName("FILE").required();
+    detile.option("DUMP", from->input, "The surface's bytes, from its base address on").required();
     detile.option("-o,--output", from->output, "The picture: .png, .exr, .dds, or .raw for the bytes in linear order")
         .valueName("FILE")
         .required();
@@ -137,7 +137,7 @@ void declareTileCopies(const Command& tile) {
 
     const Command retile = tile.subcommand("retile", "Lay a picture out as a tiled surface");
     const auto to = std::make_shared<Arguments>();
-    retile.option("picture", to->input, "A PNG, or one level's bytes in linear order").valueName("FILE").required();
+    retile.option("PICTURE", to->input, "A PNG, or one level's bytes in linear order").required();
     retile.option("-o,--output", to->output, "The whole surface's bytes").valueName("FILE").required();
     retile.option("--level", to->level, "The mip level that the picture is");
     retile.option("--onto", to->onto, "Take padding and the other levels from this dump, in place of zeros")

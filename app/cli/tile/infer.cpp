@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "app/cli/commands/plugins.h"
 #include "app/cli/output/layout_output.h"
+#include "app/cli/output/plugin_output.h"
 #include "app/cli/tile/tile.h"
 #include "decode/tiling/infer.h"
 #include "inspect/files.h"
@@ -167,7 +167,7 @@ int runInfer(const Arguments& arguments) {
 void declareTileInfer(const Command& tile) {
     const Command command = tile.subcommand("infer", "Find the tiling that a driver gave a known picture");
     const auto arguments = std::make_shared<Arguments>();
-    command.option("raw", arguments->raw, "The bytes that the driver made of the picture").valueName("FILE");
+    command.option("DUMP", arguments->raw, "The bytes that the driver made of the picture");
     command
         .option("--picture", arguments->picture,
                 "The known picture: a PNG, or bytes in linear order (default: the test picture)")

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "app/cli/commands/plugins.h"
 #include "app/cli/json.h"
+#include "app/cli/output/plugin_output.h"
 #include "app/cli/tile/tile.h"
 #include "decode/descriptors/descriptor.h"
 #include "decode/dumps/dump.h"

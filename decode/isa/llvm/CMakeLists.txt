@@ -12,6 +12,7 @@ endforeach()
 if(NOT LLVM_FOUND)
   message(FATAL_ERROR "LLVM 17 to 20 was not found: install llvm-19-dev, or configure with -DGPUSCOPE_LLVM=OFF")
 endif()
+set(GPUSCOPE_LLVM_VERSION ${LLVM_VERSION_MAJOR} CACHE INTERNAL "")
 set(GPUSCOPE_LLVM_TOOLS ${LLVM_TOOLS_BINARY_DIR} CACHE INTERNAL "Where that LLVM's programs are")
 
 gpuscope_target(gpuscope_llvm MODULE USES LLVM)
