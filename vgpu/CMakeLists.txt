@@ -1,5 +1,7 @@
 add_subdirectory(commands)
+add_subdirectory(images)
 add_subdirectory(waves)
+add_subdirectory(graphics)
 add_subdirectory(debug)
 add_subdirectory(device)
 add_subdirectory(shim)

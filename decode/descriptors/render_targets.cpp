@@ -52,12 +52,6 @@ Swizzle swappedChannels(const Descriptor& target, Generation generation) {
     return kBySwap[std::max<ptrdiff_t>(components, 1) - 1][target["COMP_SWAP"]];
 }
 
-// Up to GFX8 the registers know only the padded size of one level, in tiles of 8x8 pixels.
-void setPaddedSize(Surface& surface, uint32_t pitchTileMax, uint32_t sliceTileMax) {
-    surface.width = surface.pitch = (pitchTileMax + 1) * 8;
-    surface.height = surface.paddedHeight = std::max(1U, uint32_t((uint64_t{sliceTileMax} + 1) * 64 / surface.pitch));
-}
-
 void setLayers(Descriptor& target, Surface& surface) {
     target.baseLayer = target["SLICE_START_HI"] << 11 | target["SLICE_START"];
     target.lastLayer = target["SLICE_MAX_HI"] << 11 | target["SLICE_MAX"];

@@ -42,6 +42,11 @@ TileParameters tileParameters(const Descriptor& descriptor) {
     return tile;
 }
 
+void setPaddedSize(Surface& surface, uint32_t pitchTileMax, uint32_t sliceTileMax) {
+    surface.width = surface.pitch = (pitchTileMax + 1) * 8;
+    surface.height = surface.paddedHeight = std::max(1U, uint32_t((uint64_t{sliceTileMax} + 1) * 64 / surface.pitch));
+}
+
 void completeSurface(Descriptor& descriptor, Generation generation, Surface surface, std::string_view shape) {
     const auto format = hardwareFormat(generation, descriptor.dataFormat, descriptor.numberFormat);
     std::string& text = descriptor.summary;

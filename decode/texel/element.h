@@ -14,11 +14,24 @@ using Rgba = std::array<double, 4>;
 
 __extension__ using Element = unsigned __int128;
 
+// With a constant size, which the common ones get here, a copy is one instruction.
+inline void copyElement(void* to, const void* from, uint32_t size) {
+    switch (size) {
+    case 1: std::memcpy(to, from, 1); return;
+    case 2: std::memcpy(to, from, 2); return;
+    case 4: std::memcpy(to, from, 4); return;
+    case 8: std::memcpy(to, from, 8); return;
+    default: std::memcpy(to, from, size);
+    }
+}
+
 inline Element elementAt(const std::byte* bytes, uint32_t size) {
     Element element = 0;
-    std::memcpy(&element, bytes, size);
+    copyElement(&element, bytes, size);
     return element;
 }
+
+inline void putElement(std::byte* bytes, Element element, uint32_t size) { copyElement(bytes, &element, size); }
 
 inline Element maskOf(const TexelField& field) { return ((Element{1} << field.bits) - 1) << field.shift; }
 

@@ -15,6 +15,9 @@ void useVirtualChip(capture::Launch& launch, const decode::Chip& chip, Unexecuta
     environment["GPUSCOPE_VGPU_CHIP"] = chip.name;
     environment["GPUSCOPE_VGPU_SKIP"] = unexecutable == Unexecutable::IsSkipped ? "1" : "0";
 
+    // The executor neither reads nor writes compressed surfaces.
+    if (unexecutable == Unexecutable::LosesDevice) launch.prepend("AMD_DEBUG", "nodcc,nohyperz,nofmask");
+
     // Whatever chose the host's driver must not choose here.
     for (const char* choice : {"LIBGL_ALWAYS_SOFTWARE", "GALLIUM_DRIVER", "MESA_LOADER_DRIVER_OVERRIDE", "DRI_PRIME",
                                "__NV_PRIME_RENDER_OFFLOAD", "__EGL_VENDOR_LIBRARY_FILENAMES", "OCL_ICD_FILENAMES"}) {

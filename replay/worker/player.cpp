@@ -44,6 +44,7 @@ void Player::playTo(uint64_t end, const Observer& observer) {
         const RecordedCall* call = reader_.next();
         if (!call) break;
         progress_.call.store(call->number, std::memory_order_relaxed);
+        if (mode_.skipsExecution) markUpload(*call);
         try {
             play(*call, observer);
         } catch (const NoDevice&) {
@@ -105,6 +106,13 @@ void Player::playOwn(Process& process, const RecordedCall& call) {
     default:
         if (!process.gl.playOwn(call)) process.cl.playOwn(call);
     }
+}
+
+// A virtual chip executes the driver's own shaders for these calls alone.
+void Player::markUpload(const RecordedCall& call) {
+    static const auto mark = reinterpret_cast<void (*)(bool)>(dlsym(RTLD_DEFAULT, "gpuscopeMarkUpload"));
+    const bool uploads = call.function && call.function->event == api::EventKind::Upload;
+    if (mark) mark(uploads && std::string_view(reader_.functionName(call)).find("Image") != std::string_view::npos);
 }
 
 void Player::finishAndMark(const RecordedCall& call) {

@@ -43,6 +43,7 @@ private:
     Process& processOf(const RecordedCall& call);
     void play(const RecordedCall& call, const Observer& observer);
     void playOwn(Process& process, const RecordedCall& call);
+    void markUpload(const RecordedCall& call);
     void finishAndMark(const RecordedCall& call);
     RecordedCall lookUp(uint64_t number);
     std::vector<uint64_t> eventCalls() const;

@@ -69,40 +69,31 @@ std::optional<std::string> CommandProcessor::causeOfLoss(const std::function<voi
 
 std::optional<std::string> CommandProcessor::run(std::span<const CommandBuffer> buffers) {
     for (const CommandBuffer& buffer : buffers) {
-        if (auto cause = causeOfLoss([&] { runChain(buffer.engine, {buffer.address, buffer.wordCount}); }))
-            return cause;
+        if (auto cause = causeOfLoss([&] { runChain(buffer); })) return cause;
     }
     return std::nullopt;
 }
 
-std::optional<std::string> CommandProcessor::run(Engine engine, std::span<const uint32_t> words) {
-    return causeOfLoss([&] { runWords(engine, words); });
+std::optional<std::string> CommandProcessor::run(std::span<const uint32_t> words) {
+    return causeOfLoss([&] { runWords(words); });
 }
 
-void CommandProcessor::runChain(Engine engine, Jump first) {
+void CommandProcessor::runChain(CommandBuffer first) {
     std::vector<uint32_t> words;
     for (next_ = first; next_;) {
         if (++jumps_ > kMaxJumps) lose("the command buffers chain in a loop through ", next_->address, "");
         words.resize(next_->wordCount & 0xfffff);
         read(std::exchange(next_, std::nullopt)->address, std::as_writable_bytes(std::span(words)));
-        runWords(engine, words);
+        runWords(words);
     }
 }
 
-void CommandProcessor::runWords(Engine engine, Words words) {
-    for (rest_ = words; !rest_.empty();) {
-        if (engine == Engine::Pm4) {
-            stepPm4();
-        } else if (chip_.generation >= Gfx7) {
-            stepSdma();
-        } else {
-            stepDma();
-        }
-    }
+void CommandProcessor::runWords(Words words) {
+    for (rest_ = words; !rest_.empty();) stepPm4();
 }
 
 void CommandProcessor::jump(Words body) {
-    const Jump target{wide(body[0] & ~3U, body[1]), body[2]};
+    const CommandBuffer target{wide(body[0] & ~3U, body[1]), body[2]};
     if (relocates_) lose("INDIRECT_BUFFER at ", target.address, " needs virtual memory");
     if (body[2] >> 20 & 1) {
         next_ = target;
@@ -111,7 +102,7 @@ void CommandProcessor::jump(Words body) {
     }
     if (std::exchange(inCall_, true)) lose("the command buffer at ", target.address, " is called from a called one");
     const Words caller = rest_;
-    runChain(Engine::Pm4, target);
+    runChain(target);
     rest_ = caller;
     inCall_ = false;
 }
@@ -126,11 +117,6 @@ uint64_t CommandProcessor::pm4Address(uint32_t low, uint32_t high) {
     if (!relocates_) return wide(low, high & 0xffff);
     if (rest_.empty() || rest_[0] != 0xc0001000) lose("the address ", low, " has no relocation");
     return wide(low, high & 0xff) | (uint64_t{take(2)[1] / 4} + 1) << kRelocationShift;
-}
-
-// On the DMA ring, each address takes the next relocation.
-uint64_t CommandProcessor::dmaAddress(uint32_t low, uint32_t high) {
-    return wide(low, high & 0xff) | (relocates_ ? uint64_t{++nextRelocation_} << kRelocationShift : 0);
 }
 
 void CommandProcessor::stepPm4() {
@@ -245,59 +231,6 @@ void CommandProcessor::executeWait(Words body) {
     const bool outcomes[] = {
         true, value < wanted, value <= wanted, value == wanted, value != wanted, value >= wanted, value > wanted, true};
     if (!outcomes[body[0] & 7]) lose("WAIT_REG_MEM on ", address, " waits for a value that nothing writes");
-}
-
-// The DMA engine of Evergreen to Gfx6.
-void CommandProcessor::stepDma() {
-    const uint32_t header = rest_[0];
-    const uint32_t command = header >> 20;
-    const uint64_t count = header & 0xfffff;
-    if (command >> 8 == 0xf) {
-        take(1);
-    } else if (chip_.generation >= Evergreen && (command == 0x300 || command == 0x340)) {
-        const Words packet = take(5);
-        const uint64_t source = dmaAddress(packet[2], packet[4]);
-        copy(source, dmaAddress(packet[1], packet[3]), command == 0x300 ? count * 4 : count);
-    } else if (chip_.generation >= Evergreen && command == 0x308) {
-        cannotExecute("a tiled copy (DMA packet ", header);
-        take(9);
-        nextRelocation_ += 2;
-    } else if (command == 0x200) {
-        const Words packet = take(3 + count);
-        write(dmaAddress(packet[1], packet[2]), std::as_bytes(packet.subspan(3)));
-    } else {
-        cannotExecute("other DMA work (packet ", header);
-        rest_ = {};
-    }
-}
-
-void CommandProcessor::stepSdma() {
-    const uint32_t header = rest_[0];
-    const uint32_t bias = chip_.generation >= Gfx9 ? 1 : 0;  // From SDMA 4 on, counts are stored less one.
-    const auto size = [&](uint32_t word) {
-        return uint64_t{word & (chip_.generation >= Gfx10_3 ? 0x3fffffffU : 0x3fffffU)} + bias;
-    };
-    switch (header & 0xffff) {
-    case 0x0: take(1 + (header >> 16 & 0x3fff)); return;
-    case 0x1: {
-        const Words packet = take(7);
-        return copy(wide(packet[3], packet[4]), wide(packet[5], packet[6]), size(packet[1]));
-    }
-    case 0x2: {
-        const Words packet = take(4 + (rest_.size() < 4 ? 0 : (rest_[3] & 0xfffff) + bias));
-        return write(wide(packet[1], packet[2]), std::as_bytes(packet.subspan(4)));
-    }
-    case 0x5: {
-        const Words packet = take(4);
-        return write(wide(packet[1], packet[2]), std::as_bytes(packet.subspan(3)));
-    }
-    case 0xb: {
-        const Words packet = take(5);
-        return fill(wide(packet[1], packet[2]), header >> 30 ? packet[3] : (packet[3] & 0xff) * 0x01010101,
-                    size(packet[4]));
-    }
-    default: cannotExecute("other DMA work (packet ", header); rest_ = {};
-    }
 }
 
 FileRange CommandProcessor::locate(uint64_t address, uint64_t size) const {

@@ -1,4 +1,4 @@
-// Executes the packets that only move memory: writes, fills, linear copies, fences and waits. The rest is a Pipeline's.
+// Executes the PM4 packets that only move memory: writes, fills, copies, fences and waits. The rest is a Pipeline's.
 #pragma once
 
 #include <functional>
@@ -12,16 +12,17 @@
 
 namespace gpuscope::vgpu {
 
-enum class Engine : uint32_t { Pm4, Dma };
-
 struct CommandBuffer {
     uint64_t address;
-    uint32_t wordCount;
-    Engine engine;
+    uint64_t wordCount;
 };
 
 // What becomes of work that cannot be executed.
 enum class Unexecutable : uint8_t { LosesDevice, IsSkipped };
+
+constexpr bool executesShaders(decode::Generation generation) {
+    return generation >= decode::Generation::Gfx6 && generation <= decode::Generation::Gfx9;
+}
 
 // The part of a chip that holds registers and runs shaders.
 class Pipeline {
@@ -47,33 +48,26 @@ public:
 
     // Each returns why the device is lost, if it is. It never is when unexecutable work is skipped.
     std::optional<std::string> run(std::span<const CommandBuffer> buffers);
-    std::optional<std::string> run(Engine engine, std::span<const uint32_t> words);
+    std::optional<std::string> run(std::span<const uint32_t> words);
 
 private:
     using Words = std::span<const uint32_t>;
-    struct Jump {
-        uint64_t address;
-        uint32_t wordCount;
-    };
-    // Each executes the first packet of `rest_` and takes it off.
-    void stepPm4();
-    void stepDma();
-    void stepSdma();
 
+    // Executes the first packet of `rest_` and takes it off.
+    void stepPm4();
     void executePm4(uint32_t opcode, Words body);
     void jump(Words body);
     void executeCpDma(uint32_t control, uint64_t source, uint64_t destination, uint32_t command);
     void executeFence(uint32_t dataSelect, uint64_t address, uint64_t value);
     void executeWait(Words body);
-    void runWords(Engine engine, Words words);
-    void runChain(Engine engine, Jump first);
+    void runWords(Words words);
+    void runChain(CommandBuffer first);
 
     void cannotExecute(const char* what, uint32_t opcode) const;
     std::optional<std::string> causeOfLoss(const std::function<void()>& action) const;
 
     Words take(size_t count);
     uint64_t pm4Address(uint32_t low, uint32_t high);
-    uint64_t dmaAddress(uint32_t low, uint32_t high);
 
     FileRange locate(uint64_t address, uint64_t size) const;
     void read(uint64_t address, std::span<std::byte> out) const;
@@ -87,9 +81,8 @@ private:
     bool skips_;
     Pipeline* pipeline_ = nullptr;
     bool relocates_ = false;
-    uint32_t nextRelocation_ = 0;
     Words rest_;
-    std::optional<Jump> next_;  // Where the current buffer chains to.
+    std::optional<CommandBuffer> next_;  // Where the current buffer chains to.
     bool inCall_ = false;
     uint32_t jumps_ = 0;
 };

@@ -1,7 +1,7 @@
 // What the shim and the device process say to each other. Each message is a count and that many items.
 //
-// A submission is two messages: its MappedRanges by address, and its CommandBuffers. The answer is one: the characters
-// of why the device is lost, or none.
+// A submission is a message for each of its members. The answer is one: the characters of why the device is lost, or
+// none.
 #pragma once
 
 #include <sys/socket.h>
@@ -10,6 +10,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+
+#include "vgpu/commands/command_processor.h"
 
 namespace gpuscope::vgpu {
 
@@ -47,6 +49,33 @@ bool receiveMessage(int socket, Items& items) {
     if (!transferAll<std::byte>(std::as_writable_bytes(std::span(&count, 1)), get)) return false;
     items.resize(count);
     return transferAll<std::byte>(std::as_writable_bytes(std::span(items)), get);
+}
+
+struct Submission {
+    enum class Engine : uint8_t { Pm4, Dma };
+
+    Engine engine = Engine::Pm4;
+    Unexecutable unexecutable = Unexecutable::LosesDevice;
+    std::vector<MappedRange> ranges;  // By address.
+    std::vector<CommandBuffer> buffers;
+    // The radeon interface has its commands in no buffer. These are their words, and where each relocation leads.
+    std::vector<uint32_t> words;
+    std::vector<uint64_t> relocations;
+};
+
+inline bool sendSubmission(int socket, const Submission& sent) {
+    return sendMessage(socket, std::array{uint8_t(sent.engine), uint8_t(sent.unexecutable)}) &&
+           sendMessage(socket, sent.ranges) && sendMessage(socket, sent.buffers) && sendMessage(socket, sent.words) &&
+           sendMessage(socket, sent.relocations);
+}
+
+inline bool receiveSubmission(int socket, Submission& received) {
+    std::vector<uint8_t> kinds;
+    if (!receiveMessage(socket, kinds) || kinds.size() != 2) return false;
+    received.engine = Submission::Engine(kinds[0]);
+    received.unexecutable = Unexecutable(kinds[1]);
+    return receiveMessage(socket, received.ranges) && receiveMessage(socket, received.buffers) &&
+           receiveMessage(socket, received.words) && receiveMessage(socket, received.relocations);
 }
 
 }  // namespace gpuscope::vgpu

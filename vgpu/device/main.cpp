@@ -10,10 +10,14 @@
 #include "decode/text.h"
 #include "vgpu/commands/device_protocol.h"
 #include "vgpu/debug/hold/hold.h"
+#include "vgpu/device/dma_engine.h"
 #include "vgpu/device/shader_pipeline.h"
 
 namespace gpuscope::vgpu {
 namespace {
+
+// What shaders may upload in one replay, so that it stays quick. Textures after that are derived.
+constexpr uint64_t kMostUploadedTexels = 1 << 21;
 
 uint64_t instructionLimit() {
     const char* setting = std::getenv("GPUSCOPE_VGPU_INSTRUCTION_LIMIT");
@@ -36,17 +40,21 @@ void serve(const decode::Chip& chip) {
     AddressSpace memory(kDeviceMemory);
     Executor executor(chip, memory);
     const auto translate = [&](uint64_t address) { return memory.translate(address); };
-    std::vector<MappedRange> ranges;
-    std::vector<CommandBuffer> buffers;
-    while (receiveMessage(kDeviceSocket, ranges) && receiveMessage(kDeviceSocket, buffers)) {
+    uint64_t uploadsLeft = kMostUploadedTexels;
+    for (Submission submission; receiveSubmission(kDeviceSocket, submission);) {
+        const bool skips = submission.unexecutable == Unexecutable::IsSkipped;
         std::string cause;
         try {
-            memory.update(ranges);
-            ShaderPipeline pipeline(chip, memory, executor, instructionLimit());
-            CommandProcessor processor(chip, kDeviceMemory, translate, Unexecutable::LosesDevice, &pipeline);
-            cause = processor.run(buffers).value_or("");
+            memory.update(submission.ranges);
+            if (submission.engine == Submission::Engine::Dma) {
+                runDma(chip, memory, submission);
+            } else {
+                ShaderPipeline pipeline(chip, memory, executor, instructionLimit(), skips ? &uploadsLeft : nullptr);
+                CommandProcessor processor(chip, kDeviceMemory, translate, submission.unexecutable, &pipeline);
+                cause = processor.run(submission.buffers).value_or("");
+            }
         } catch (const std::exception& error) {
-            cause = error.what();
+            if (!skips) cause = error.what();
         }
         if (deviceHold() && !cause.empty()) deviceHold()->forgive(std::exchange(cause, {}));
         sendMessage(kDeviceSocket, cause);

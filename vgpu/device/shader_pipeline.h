@@ -1,4 +1,4 @@
-// Follows the registers that one submission sets, and turns its dispatch packets into launches.
+// Follows the registers that one submission sets, and turns its packets into launches and draws.
 #pragma once
 
 #include "decode/packets/register_state.h"
@@ -9,12 +9,16 @@ namespace gpuscope::vgpu {
 
 class ShaderPipeline : public Pipeline {
 public:
-    ShaderPipeline(const decode::Chip& chip, const AddressSpace& memory, Executor& executor, uint64_t instructionLimit)
+    // `uploadsLeft` is given in a replay, and counts down the texels that shaders may still write. What they cannot
+    // execute is then skipped.
+    ShaderPipeline(const decode::Chip& chip, const AddressSpace& memory, Executor& executor, uint64_t instructionLimit,
+                   uint64_t* uploadsLeft)
         : chip_(chip),
           memory_(memory),
           executor_(executor),
           registers_(chip.generation),
-          instructionLimit_(instructionLimit) {}
+          instructionLimit_(instructionLimit),
+          uploadsLeft_(uploadsLeft) {}
 
     bool execute(std::span<const uint32_t> words) override;
 
@@ -23,12 +27,16 @@ private:
     bool writeSampleCounts(std::span<const uint32_t> words);
     Triple indirectCounts(const decode::Packet& packet) const;
     void dispatch(Triple ends);
+    void draw(const decode::Packet& packet);
+    bool affords(double texels);
 
     const decode::Chip& chip_;
     const AddressSpace& memory_;
     Executor& executor_;
     decode::RegisterState registers_;
     uint64_t instructionLimit_;
+    uint64_t* uploadsLeft_;
+    uint64_t passedSamples_ = 0;
 };
 
 }  // namespace gpuscope::vgpu

@@ -309,13 +309,16 @@ int Amdgpu::readChunk(const drm_amdgpu_cs_chunk& chunk, Job& job) {
 }
 
 std::optional<std::string> Amdgpu::execute(int fd, const Job& job) {
-    std::vector<CommandBuffer> commands;
-    for (const drm_amdgpu_cs_chunk_ib& ib : job.ibs)
-        commands.push_back({ib.va_start, ib.ib_bytes / 4, ib.ip_type == AMDGPU_HW_IP_DMA ? Engine::Dma : Engine::Pm4});
-    if (unexecutableWork() == Unexecutable::LosesDevice) return device_.run(chip(), fd, pageTable_.ranges(), commands);
+    const bool isDma = job.ibs[0].ip_type == AMDGPU_HW_IP_DMA;
+    Submission submission{isDma ? Submission::Engine::Dma : Submission::Engine::Pm4, unexecutableWork()};
+    for (const drm_amdgpu_cs_chunk_ib& ib : job.ibs) submission.buffers.push_back({ib.va_start, ib.ib_bytes / 4});
+    if (isDma || runsShaders(chip())) {
+        submission.ranges = pageTable_.ranges();
+        return device_.run(chip(), fd, submission);
+    }
     // With no shader to run, a replay is spared the trip to another process for each event.
     const auto translate = [&](uint64_t address) { return pageTable_.translate(address); };
-    return CommandProcessor(chip(), fd, translate, Unexecutable::IsSkipped).run(commands);
+    return CommandProcessor(chip(), fd, translate, Unexecutable::IsSkipped).run(submission.buffers);
 }
 
 int Amdgpu::submit(int fd, drm_amdgpu_cs& cs) {

@@ -8,8 +8,6 @@
 
 #include <cstring>
 
-#include "vgpu/commands/device_protocol.h"
-
 namespace gpuscope::vgpu {
 namespace {
 
@@ -65,13 +63,12 @@ std::optional<std::string> DeviceLink::start(const decode::Chip& chip, int memor
     return std::nullopt;
 }
 
-std::optional<std::string> DeviceLink::run(const decode::Chip& chip, int memory, std::span<const MappedRange> ranges,
-                                           std::span<const CommandBuffer> buffers) {
+std::optional<std::string> DeviceLink::run(const decode::Chip& chip, int memory, const Submission& submission) {
     if (owner_ != getpid()) {
         if (auto failure = start(chip, memory)) return failure;
     }
     std::string cause;
-    if (!sendMessage(socket_, ranges) || !sendMessage(socket_, buffers) || !receiveMessage(socket_, cause))
+    if (!sendSubmission(socket_, submission) || !receiveMessage(socket_, cause))
         return "its process, gpuscope-device, has ended";
     return cause.empty() ? std::nullopt : std::optional(cause);
 }

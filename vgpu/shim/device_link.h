@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "vgpu/commands/command_processor.h"
+#include "vgpu/commands/device_protocol.h"
 
 namespace gpuscope::vgpu {
 
@@ -15,8 +15,7 @@ public:
     ~DeviceLink();
 
     // Starts the process on first use, waits for the submission, and returns why the device is lost, if it is.
-    std::optional<std::string> run(const decode::Chip& chip, int memory, std::span<const MappedRange> ranges,
-                                   std::span<const CommandBuffer> buffers);
+    std::optional<std::string> run(const decode::Chip& chip, int memory, const Submission& submission);
 
 private:
     std::optional<std::string> start(const decode::Chip& chip, int memory);

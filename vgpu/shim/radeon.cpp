@@ -8,6 +8,7 @@
 
 #include "vgpu/commands/command_processor.h"
 #include "vgpu/shim/device_file.h"
+#include "vgpu/shim/device_link.h"
 #include "vgpu/shim/settings.h"
 
 namespace gpuscope::vgpu {
@@ -26,6 +27,8 @@ private:
     std::optional<uint32_t> fact(uint32_t request, uint32_t input) const;
     uint32_t backendMap() const;
     int submit(int fd, const drm_radeon_cs& cs);
+
+    DeviceLink device_;
 };
 
 int Radeon::driverIoctl(const Request& request) {
@@ -134,6 +137,22 @@ int Radeon::answerInfo(const drm_radeon_info& info) {
     }
 }
 
+// Gives each buffer an address for this submission, with a gap after it.
+Submission dmaSubmission(std::span<const uint32_t> words, std::span<const FileRange> relocations) {
+    constexpr uint64_t kAlignment = 1 << 20;
+    Submission submission{Submission::Engine::Dma, unexecutableWork(), {}, {}, {words.begin(), words.end()}};
+    std::map<uint64_t, uint64_t> addresses;
+    uint64_t next = kAlignment;
+    for (const FileRange& buffer : relocations) {
+        const auto [entry, isNew] = addresses.try_emplace(buffer.offset, next);
+        submission.relocations.push_back(entry->second);
+        if (!isNew) continue;
+        submission.ranges.push_back({next, buffer});
+        next += (buffer.size / kAlignment + 2) * kAlignment;
+    }
+    return submission;
+}
+
 int Radeon::submit(int fd, const drm_radeon_cs& cs) {
     std::span<const uint32_t> ib;
     std::vector<FileRange> relocations;
@@ -160,8 +179,9 @@ int Radeon::submit(int fd, const drm_radeon_cs& cs) {
     }
     if (!hasRing(ring)) return -EINVAL;
 
-    CommandProcessor processor(chip(), fd, std::move(relocations), unexecutableWork());
-    const auto cause = processor.run(ring == RADEON_CS_RING_DMA ? Engine::Dma : Engine::Pm4, ib);
+    const auto cause = ring == RADEON_CS_RING_DMA
+                           ? device_.run(chip(), fd, dmaSubmission(ib, relocations))
+                           : CommandProcessor(chip(), fd, std::move(relocations), unexecutableWork()).run(ib);
     if (!cause) return 0;
     reportLoss(*cause);
     // Mesa carries on after radeon refuses a submission, and the program would read results that were never made.

@@ -1,12 +1,15 @@
 #include "vgpu/shim/settings.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 
 #include "decode/chips/virtual_boards.h"
 
 namespace gpuscope::vgpu {
 namespace {
+
+std::atomic<bool> isUploading = false;
 
 std::string_view variable(const char* name) {
     const char* value = std::getenv(name);
@@ -26,4 +29,13 @@ Unexecutable unexecutableWork() {
     return skips ? Unexecutable::IsSkipped : Unexecutable::LosesDevice;
 }
 
+bool runsShaders(const decode::Chip& chip) {
+    return unexecutableWork() == Unexecutable::LosesDevice || (isUploading && executesShaders(chip.generation));
+}
+
 }  // namespace gpuscope::vgpu
+
+// A replay finds this by name, and says before each call whether it uploads to a texture.
+extern "C" [[gnu::visibility("default")]] void gpuscopeMarkUpload(bool isUploading) {
+    gpuscope::vgpu::isUploading = isUploading;
+}

@@ -124,6 +124,30 @@ bool locateBuffer(const Wave& wave, const Step& step, int32_t offset, Access& ac
     return !shape.swizzles;
 }
 
+// A lane's words lie a wave's width apart. Up to Gfx8 FLAT_SCRATCH has the size of a lane's part, and then its place in
+// units of 256 bytes.
+bool locateScratch(const Wave& wave, const Step& step, int32_t offset, Access& access) {
+    const uint64_t pair = wave.pair(decode::sgpr::kFlatScratch);
+    const uint64_t base = step.generation >= Generation::Gfx9 ? pair : pair >> 32 << 8;
+    const Lanes& own = registerOrZeros(wave, step.sources[0].kind == Place::Kind::Vector, step.sources[0].index);
+    const uint32_t common = uint32_t(scalarValue(wave, step.sources[1])) + offset;
+    for (uint64_t lane = 0; lane < kLanes; ++lane) {
+        const uint32_t place = own[lane] + common;
+        access.addresses[lane] = (base + uint64_t{place & ~3U} * kLanes + 4 * lane + place % 4) & kAddressMask;
+    }
+    access.space = MemorySpace::Scratch;
+    keepInRange(wave, kAllLanes, access);
+    return false;
+}
+
+void bindBuffer(const Decoded& decoded, Step& step) {
+    step.data = decoded.place(0);
+    step.sources = {decoded.place(1), decoded.place(2), decoded.place(3)};
+    step.access.hasIndex = decoded.has("idxen");
+    step.access.hasOffset = decoded.has("offen");
+    step.access.hasAddress = decoded.has("addr64");
+}
+
 void reach(Wave& wave, const Step& step, const Access& access, LanePointers& pointers) {
     if (wave.observer) wave.observer->accesses(wave, step.address, access);
     wave.nowhere = {};

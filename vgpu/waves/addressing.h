@@ -12,6 +12,10 @@ using Locate = bool (*)(const Wave& wave, const Step& step, int32_t offset, Acce
 bool locateGlobal(const Wave& wave, const Step& step, int32_t offset, Access& access);
 bool locateLds(const Wave& wave, const Step& step, int32_t offset, Access& access);
 bool locateBuffer(const Wave& wave, const Step& step, int32_t offset, Access& access);
+bool locateScratch(const Wave& wave, const Step& step, int32_t offset, Access& access);
+
+// Takes the operands and modifiers of MUBUF and MTBUF that locateBuffer reads, and the data.
+void bindBuffer(const Decoded& decoded, Step& step);
 
 // An access of the step's kind and size, with nothing located yet.
 inline void prepare(const Step& step, Access& access) {

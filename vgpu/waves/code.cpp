@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "decode/text.h"
+
 namespace gpuscope::vgpu {
 namespace {
 
@@ -17,14 +19,25 @@ uint64_t inlineFloat(uint32_t single, unsigned bits, bool isFloat) {
     return bits == 16 && isFloat ? std::bit_cast<uint16_t>(_Float16(value)) : single;
 }
 
+std::optional<uint64_t> apertureNamed(std::string_view text) {
+    if (!decode::text::startsWithAny(text, {"src_shared_", "src_private_"})) return std::nullopt;
+    const uint64_t upper = text.starts_with("src_shared_") ? kLdsAperture : kScratchAperture;
+    return upper << 32 | (text.ends_with("_limit") ? UINT32_MAX : 0);
+}
+
 bool translateInstruction(const Decoded& decoded, const Step& step, std::vector<Step>& steps) {
-    // Such as src_shared_base, which would otherwise read as zero.
+    // Such as src_lds_direct, which would otherwise read as zero.
     const auto isUnknown = [&](const decode::Operand& operand) {
-        return operand.kind == OperandKind::Other && decoded.instruction.textOf(operand) != "off";
+        const std::string_view text = decoded.instruction.textOf(operand);
+        return operand.kind == OperandKind::Other && text != "off" && !apertureNamed(text);
     };
     const InstructionClass type = decoded.instruction.opcode->type;
-    if (type == InstructionClass::Wait || type == InstructionClass::Control)
+    if (type == InstructionClass::Wait || type == InstructionClass::Control || decoded.name == "s_getreg_b32")
         return translateScalar(decoded, step, steps);
+    if (type == InstructionClass::Export || type == InstructionClass::Interpolation)
+        return translateGraphics(decoded, step, steps);
+    if (type == InstructionClass::Image || decode::text::contains(decoded.name, "_format_"))
+        return translateTexels(decoded, step, steps);
     if (std::ranges::any_of(decoded.operands, isUnknown)) return false;
     switch (type) {
     case InstructionClass::ScalarAlu:
@@ -61,7 +74,10 @@ Place Decoded::place(size_t operand, unsigned bits, bool isFloat) const {
                             ? uint64_t{from.value} << (bits == 64 && isFloat ? 32 : 0)
                             : uint64_t(int32_t(from.value));
         break;
-    default: return {};
+    default:
+        const auto aperture = apertureNamed(instruction.textOf(from));
+        if (!aperture) return {};
+        made.constant = *aperture;
     }
     return made;
 }
@@ -96,7 +112,7 @@ void Code::translate(Block& block) {
         Decoded decoded{instruction, instruction.opcode->name, std::span(block.words).subspan(first),
                         instruction.operands};
         std::erase_if(decoded.operands, [](const decode::Operand& operand) { return operand.textLength == 0; });
-        Step step{.generation = generation_, .address = block.end, .next = block.end + instruction.size};
+        Step step{.generation = chip_.generation, .address = block.end, .next = block.end + instruction.size};
         block.end = step.next;
         ends = instruction.flow != decode::Flow::Next || decoded.name == "s_barrier";
         const auto firstStep = uint32_t(block.steps.size());

@@ -29,8 +29,10 @@ struct Block {
 
 class Code {
 public:
-    Code(decode::Generation generation, decode::GcnDecoder& decoder, const AddressSpace& memory)
-        : generation_(generation), decoder_(decoder), memory_(memory) {}
+    Code(const decode::Chip& chip, decode::GcnDecoder& decoder, const AddressSpace& memory)
+        : chip_(chip), decoder_(decoder), memory_(memory) {}
+
+    const decode::Chip& chip() const { return chip_; }
 
     // Forgets everything if memory no longer holds what was translated. No wave may be running.
     void refresh();
@@ -43,7 +45,7 @@ private:
     decode::Instruction decodeAt(uint64_t address, std::vector<uint32_t>& words);
     void translate(Block& block);
 
-    decode::Generation generation_;
+    const decode::Chip& chip_;
     decode::GcnDecoder& decoder_;
     const AddressSpace& memory_;
     std::mutex mutex_;

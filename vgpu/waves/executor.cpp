@@ -42,7 +42,7 @@ size_t Executor::threadCount() {
 
 Code& Executor::codeAt(decode::GpuAddress address) {
     if (!kept_) kept_.reset(new Kept{{chip_, kLanes}});
-    Code& code = kept_->shaders.try_emplace(address, chip_.generation, kept_->decoder, memory_).first->second;
+    Code& code = kept_->shaders.try_emplace(address, chip_, kept_->decoder, memory_).first->second;
     code.refresh();
     return code;
 }

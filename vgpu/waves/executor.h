@@ -21,7 +21,8 @@ struct Launch {
     Triple firstGroup{};
     Triple endGroup{};
     Triple lastGroupSize{};  // The last group along an axis may be smaller.
-    uint32_t floatMode = 0;
+    uint32_t floatMode = 0;  // What MODE starts as.
+    uint64_t borderColors = 0;
 
     // What the hardware puts in the SGPRs after the user's, in this order.
     std::array<bool, 3> loadsGroupId{};
@@ -36,10 +37,6 @@ class Executor {
 public:
     Executor(const decode::Chip& chip, const AddressSpace& memory);
     ~Executor();
-
-    static bool runs(decode::Generation generation) {
-        return generation >= decode::Generation::Gfx6 && generation <= decode::Generation::Gfx9;
-    }
 
     // Throws with the cause, the work-group, the wave and the instruction when the kernel cannot go on.
     // With observers, there are at most as many threads, each with its own; one hears of every group in order.

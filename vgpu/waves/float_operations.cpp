@@ -95,6 +95,10 @@ void runDivisionEnd(Wave& wave, const Step& step) {
     wave.mode = mode;
 }
 
+// Whatever the rounding mode.
+float nearestEven(float value) { return roundevenf(value); }
+double nearestEven(double value) { return roundeven(value); }
+
 uint32_t halfTowardZero(float value) {
     const uint16_t nearest = F16::write(value, false);
     return std::abs(F16::read(nearest, false)) > std::abs(value) ? nearest - 1 : nearest;
@@ -115,7 +119,7 @@ void addForType(VectorTable& table, const std::string& type) {
     table.add<T, T>("v_trunc", [](V a) { return std::trunc(a); }, type);
     table.add<T, T>("v_ceil", [](V a) { return std::ceil(a); }, type);
     table.add<T, T>("v_floor", [](V a) { return std::floor(a); }, type);
-    table.add<T, T>("v_rndne", [](V a) { return std::nearbyint(a); }, type);
+    table.add<T, T>("v_rndne", [](V a) { return nearestEven(a); }, type);
     table.add<T, T>(
         "v_fract", [](V a) { return std::min(a - std::floor(a), T::read(T::write(1, false) - 1, false)); }, type);
     table.add<T, T>("v_rcp v_rcp_iflag", [](V a) { return 1 / a; }, type);

@@ -1,4 +1,4 @@
-// DPP, ds_swizzle and ds_bpermute, by which a lane reads another lane's register.
+// DPP, ds_swizzle and the permutes, by which a value goes from one lane to another.
 #include "decode/isa/bits.h"
 #include "vgpu/waves/lanes.h"
 
@@ -74,6 +74,15 @@ void permuteBackward(Wave& wave, const Step& step) {
              [&](int lane) { return (addresses[lane] + step.access.offset) / 4 % kLanes; });
 }
 
+// Of several lanes that write to one, the last wins.
+void permuteForward(Wave& wave, const Step& step) {
+    const Lanes &addresses = wave.vgprs[step.sources[0].index], &data = wave.vgprs[step.sources[1].index];
+    WideLanes out{};
+    forLanes(wave.exec(),
+             [&](unsigned lane) { out.low[(addresses[lane] + step.access.offset) / 4 % kLanes] = data[lane]; });
+    storeLanes(wave, step.result, 32, out);
+}
+
 }  // namespace
 
 bool appendWithDpp(const Decoded& decoded, Step step, std::vector<Step>& steps) {
@@ -92,6 +101,7 @@ bool translateExchange(const Decoded& decoded, Step step, std::vector<Step>& ste
     step.access.offset = int32_t(bits(decoded.words[0], 0, 16));
     if (decoded.name == "ds_swizzle_b32" && step.access.offset < kFirstRotation) step.run = swizzle;
     if (decoded.name == "ds_bpermute_b32") step.run = permuteBackward;
+    if (decoded.name == "ds_permute_b32") step.run = permuteForward;
     if (!step.run) return false;
     step.result = decoded.place(0);
     step.sources = {decoded.place(1), decoded.place(2)};

@@ -81,8 +81,6 @@ void scaleAndClamp(const Step& step, unsigned bits, WideLanes& values) {
     (bits == 16 ? scaleAndClampAs<F16> : bits == 32 ? scaleAndClampAs<F32> : scaleAndClampAs<F64>)(step, values);
 }
 
-void refuseRounding() { throw std::runtime_error("rounding other than to nearest is not implemented"); }
-
 void VectorTable::insert(std::string_view names, std::string_view suffix, const VectorOperation& operation) {
     for (const std::string_view name : decode::text::split(names, ' '))
         operations_[std::string(name).append(suffix)] = operation;

@@ -71,7 +71,8 @@ void storeLanes(Wave& wave, const Place& place, unsigned bits, WideLanes& values
 void storeFlags(Wave& wave, const Step& step, const Lanes& flags);
 // The output modifiers of a float.
 void scaleAndClamp(const Step& step, unsigned bits, WideLanes& values);
-[[noreturn]] void refuseRounding();
+// Runs the step again, with the processor rounding as MODE says for a result of that format.
+void runRounded(Wave& wave, const Step& step, Format result);
 
 // MODE has two bits for single precision and two for the others: the first allows denormal inputs, the second outputs.
 constexpr uint32_t modeOf(uint32_t fields, Format format) { return fields >> (format.bits == 32 ? 0 : 2) & 3; }
@@ -117,7 +118,7 @@ GPUSCOPE_LANE_LOOP void computeLanes(const std::array<LaneSource, 3> in, uint32_
 
 template <class F, class D, class A, class B, class C>
 void runLanes(Wave& wave, const Step& step) {
-    if (D::kFormat.isFloat && modeOf(wave.mode, D::kFormat) != 0) refuseRounding();
+    if (D::kFormat.isFloat && modeOf(wave.mode, D::kFormat) != 0) return runRounded(wave, step, D::kFormat);
     WideLanes room[3], out;
     Lanes flags;
     std::array<LaneSource, 3> in{fetchLanes(wave, step.sources[0], A::kFormat.bits, room[0])};
@@ -152,6 +153,7 @@ private:
 
 void addIntegerOperations(VectorTable& table);
 void addFloatOperations(VectorTable& table);
+void addMediaOperations(VectorTable& table);
 
 // `relation` has a bit for each outcome that passes: less, equal, greater, unordered.
 constexpr auto kCompare = [](auto a, auto b, uint32_t relation) {

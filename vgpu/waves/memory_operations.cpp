@@ -1,11 +1,12 @@
 // Loads, stores and atomics. They are the same in every address space, which only says where a lane's bytes are.
 #include <algorithm>
-#include <atomic>
+#include <chrono>
 #include <cstring>
 
 #include "decode/isa/bits.h"
 #include "decode/text.h"
 #include "vgpu/waves/addressing.h"
+#include "vgpu/waves/atomics.h"
 #include "vgpu/waves/lane_loop.h"
 
 namespace gpuscope::vgpu {
@@ -14,11 +15,6 @@ namespace {
 using namespace decode::text;
 using decode::bits;
 using decode::Generation;
-
-uint64_t laneValue(const Wave& wave, const Place& place, unsigned lane, bool isWide) {
-    if (place.kind != Place::Kind::Vector) return 0;
-    return (isWide ? uint64_t{wave.vgprs[place.index + 1][lane]} << 32 : 0) | wave.vgprs[place.index][lane];
-}
 
 template <class T>
 T loadFrom(const std::byte* bytes) {
@@ -105,78 +101,48 @@ void moveNarrow(Wave& wave, const Step& step) {
     deliver(wave, step.result, {&values, 1});
 }
 
-template <Locate locate, class T>
-void updateAtomically(Wave& wave, const Step& step) {
-    constexpr bool kIsWide = sizeof(T) == 8;
+template <Locate locate>
+void runAtomic(Wave& wave, const Step& step) {
     Access access;
-    LanePointers pointers;
     prepare(step, access);
     locate(wave, step, step.access.offset, access);
-    reach(wave, step, access, pointers);
-    std::array<Lanes, 1 + kIsWide> results{};
-    forLanes(access.lanes, [&](unsigned lane) {
-        if (access.addresses[lane] % sizeof(T)) throw std::runtime_error("an atomic is not aligned");
-        const uint64_t data = laneValue(wave, step.data, lane, kIsWide);
-        const uint64_t other = laneValue(wave, step.otherData, lane, kIsWide);
-        const std::atomic_ref<T> cell(*reinterpret_cast<T*>(pointers[lane]));
-        T old = cell.load();
-        while (!cell.compare_exchange_weak(old, T(step.access.update(old, data, other)))) {
-        }
-        results[0][lane] = uint32_t(old);
-        if constexpr (kIsWide) results[1][lane] = uint32_t(old >> 32);
-    });
-    if (step.result.kind == Place::Kind::Vector) deliver(wave, step.result, results);
-}
-
-template <class Signed>
-AtomicUpdate atomicNamed(std::string_view name) {
-    using U = uint64_t;
-    static const std::map<std::string_view, AtomicUpdate> updates = {
-        {"swap", [](U, U data, U) { return data; }},
-        {"cmpswap", [](U old, U data, U expected) { return old == expected ? data : old; }},
-        {"cmpst", [](U old, U expected, U data) { return old == expected ? data : old; }},
-        {"add", [](U old, U data, U) { return old + data; }},
-        {"sub", [](U old, U data, U) { return old - data; }},
-        {"rsub", [](U old, U data, U) { return data - old; }},
-        {"smin", [](U old, U data, U) { return Signed(data) < Signed(old) ? data : old; }},
-        {"smax", [](U old, U data, U) { return Signed(data) > Signed(old) ? data : old; }},
-        {"umin", [](U old, U data, U) { return std::min(old, data); }},
-        {"umax", [](U old, U data, U) { return std::max(old, data); }},
-        {"and", [](U old, U data, U) { return old & data; }},
-        {"or", [](U old, U data, U) { return old | data; }},
-        {"xor", [](U old, U data, U) { return old ^ data; }},
-        {"mskor", [](U old, U mask, U data) { return (old & ~mask) | data; }},
-        {"inc", [](U old, U limit, U) { return old >= limit ? 0 : old + 1; }},
-        {"dec", [](U old, U limit, U) { return old == 0 || old > limit ? limit : old - 1; }},
-    };
-    const auto found = updates.find(name);
-    return found == updates.end() ? nullptr : found->second;
-}
-
-// LDS has its own names for some: ds_min_rtn_i32 is flat_atomic_smin.
-AtomicUpdate atomicOf(std::string_view name, unsigned bytes) {
-    const auto parts = split(name, '_');
-    const bool isLds = parts[0] == "ds";
-    std::string update(parts[isLds ? 1 : 2]);
-    if (isLds && (parts.back()[0] == 'f' || contains(name, "src2"))) return nullptr;
-    if (update == "wrxchg") update = "swap";
-    if (update == "min" || update == "max") update.insert(0, parts.back()[0] == 'i' ? "s" : "u");
-    return bytes == 8 ? atomicNamed<int64_t>(update) : atomicNamed<int32_t>(update);
+    updateAtomically(wave, step, access);
 }
 
 template <Locate locate>
 Meaning meaningIn(const MemoryAccess& access) {
-    if (access.update)
-        return access.bytes == 8 ? updateAtomically<locate, uint64_t> : updateAtomically<locate, uint32_t>;
+    if (access.update) return runAtomic<locate>;
     if (access.bytes < 4) return moveNarrow<locate>;
     return access.stores ? storeWords<locate> : loadWords<locate>;
 }
 
+GPUSCOPE_LANE_LOOP uint64_t lanesIn(uint32_t aperture, const Lanes& upperWords) {
+    Lanes isIn;
+    for (unsigned lane = 0; lane < kLanes; ++lane) isIn[lane] = upperWords[lane] == aperture;
+    return maskOfLanes(isIn);
+}
+
+// The upper word of each lane's address chooses its space.
+void runFlat(Wave& wave, const Step& step) {
+    const Lanes& upperWords = wave.vgprs[step.sources[0].index + 1];
+    const uint64_t exec = wave.exec(), lds = lanesIn(kLdsAperture, upperWords),
+                   scratch = lanesIn(kScratchAperture, upperWords);
+    const auto runFor = [&](uint64_t lanes, Meaning meaning) {
+        wave.setPair(decode::sgpr::kExec, exec & lanes);
+        if (exec & lanes) meaning(wave, step);
+    };
+    runFor(~(lds | scratch), meaningIn<locateGlobal>(step.access));
+    runFor(lds, meaningIn<locateLds>(step.access));
+    runFor(scratch, meaningIn<locateScratch>(step.access));
+    wave.setPair(decode::sgpr::kExec, exec);
+}
+
 template <bool hasDescriptor>
-void loadScalars(Wave& wave, const Step& step) {
+void moveScalars(Wave& wave, const Step& step) {
     const uint16_t first = step.sources[0].index;
     const uint64_t base = wave.pair(first) & ~uint64_t{3};
     const int64_t offset = (int64_t(scalarValue(wave, step.sources[1])) + step.access.offset) & ~int64_t{3};
+    const Place& registers = step.access.stores ? step.data : step.result;
     int64_t size = INT64_MAX;
     if (hasDescriptor) {
         const uint32_t stride = step.generation == Generation::Gfx8 ? 0 : bits(wave.sgprs[first + 1], 16, 14);
@@ -188,23 +154,38 @@ void loadScalars(Wave& wave, const Step& step) {
         // Compilers widen a load to the next size that exists, so its tail may well be outside.
         access.lanes = offset < size;
         access.dropped = !access.lanes;
-        access.bytes = 4 * step.result.count;
+        access.bytes = 4 * registers.count;
         access.space = hasDescriptor ? MemorySpace::Buffer : MemorySpace::Global;
-        access.kind = AccessKind::Load;
+        access.kind = step.access.stores ? AccessKind::Store : AccessKind::Load;
         access.isScalar = true;
         access.data = nullptr;
         wave.observer->accesses(wave, step.address, access);
     }
-    for (int64_t word = 0; word < step.result.count; ++word) {
+    for (int64_t word = 0; word < registers.count; ++word) {
         const int64_t at = offset + 4 * word;
-        wave.sgprs[step.result.index + word] = at < size ? loadFrom<uint32_t>(wave.memory.at(base + at, 4)) : 0;
+        uint32_t& value = wave.sgprs[registers.index + word];
+        if (!step.access.stores) {
+            value = at < size ? loadFrom<uint32_t>(wave.memory.at(base + at, 4)) : 0;
+        } else if (at < size) {
+            std::memcpy(wave.memory.at(base + at, 4), &value, 4);
+        }
     }
 }
 
+// s_memrealtime counts at the board's reference clock, and s_memtime at the engine's.
+template <uint32_t decode::Board::* kilohertz>
+void readClock(Wave& wave, const Step& step) {
+    const std::chrono::duration<double, std::milli> now = std::chrono::steady_clock::now().time_since_epoch();
+    setScalar(wave, step.result, uint64_t(now.count() * (wave.chip->board.*kilohertz)));
+}
+
 bool bindScalar(const Decoded& decoded, Step& step) {
-    if (!startsWithAny(decoded.name, {"s_load", "s_buffer_load"})) return false;
-    step.run = decoded.name.starts_with("s_buffer") ? loadScalars<true> : loadScalars<false>;
-    step.result = decoded.place(0);
+    step.access.stores = startsWithAny(decoded.name, {"s_store", "s_buffer_store"});
+    (step.access.stores ? step.data : step.result) = decoded.place(0);
+    if (decoded.name == "s_memtime") step.run = readClock<&decode::Board::engineKhz>;
+    if (decoded.name == "s_memrealtime") step.run = readClock<&decode::Board::counterKhz>;
+    if (!step.access.stores && !startsWithAny(decoded.name, {"s_load", "s_buffer_load"})) return step.run;
+    step.run = decoded.name.starts_with("s_buffer") ? moveScalars<true> : moveScalars<false>;
     step.sources = {decoded.place(1), decoded.place(2)};
     // Until Gfx8 a constant offset counts words, and from Gfx9 on it has a sign.
     uint64_t& offset = step.sources[1].constant;
@@ -227,20 +208,15 @@ void bindLds(const Decoded& decoded, size_t first, Step& step) {
     step.run = meaningIn<locateLds>(access);
 }
 
-void bindBuffer(const Decoded& decoded, Step& step) {
-    step.data = decoded.place(0);
-    step.sources = {decoded.place(1), decoded.place(2), decoded.place(3)};
-    step.access.hasIndex = decoded.has("idxen");
-    step.access.hasOffset = decoded.has("offen");
-    step.access.hasAddress = decoded.has("addr64");
-    step.run = meaningIn<locateBuffer>(step.access);
-}
-
 void bindGlobal(const Decoded& decoded, size_t first, Step& step) {
     const bool hasData = step.access.stores || step.access.update;
     if (hasData) step.data = decoded.place(first + 1);
     step.sources = {decoded.place(first), decoded.place(first + 1 + hasData)};
-    step.run = meaningIn<locateGlobal>(step.access);
+    using enum decode::AddressSpace;
+    const decode::AddressSpace space = decoded.instruction.opcode->space;
+    step.run = space == Flat      ? runFlat
+               : space == Scratch ? meaningIn<locateScratch>(step.access)
+                                  : meaningIn<locateGlobal>(step.access);
 }
 
 // ds_read2st64_b32 has two widths in its name, and moves twice its last.
@@ -271,8 +247,12 @@ bool bindVector(const Decoded& decoded, Step& step) {
         bindLds(decoded, first, step);
         return true;
     }
-    if (opcode.space == Scratch) return false;
-    opcode.space == Buffer ? bindBuffer(decoded, step) : bindGlobal(decoded, first, step);
+    if (opcode.space == Buffer) {
+        bindBuffer(decoded, step);
+        step.run = meaningIn<locateBuffer>(access);
+    } else {
+        bindGlobal(decoded, first, step);
+    }
     step.otherData = step.data;  // What a compare-and-swap expects follows what it stores.
     step.otherData.index += access.bytes / 4;
     return true;
@@ -281,7 +261,8 @@ bool bindVector(const Decoded& decoded, Step& step) {
 }  // namespace
 
 bool translateMemory(const Decoded& decoded, Step step, std::vector<Step>& steps) {
-    if (startsWithAny(decoded.name, {"buffer_wbinvl1", "s_dcache_"})) return true;  // There are no caches.
+    if (startsWithAny(decoded.name, {"buffer_wbinvl1", "s_dcache_", "s_atc_probe", "ds_nop"}))
+        return true;  // There are no caches.
     step.access.offset = int32_t(decoded.instruction.numericModifier("offset"));
     if (!(decoded.name.starts_with("s_") ? bindScalar : bindVector)(decoded, step)) return false;
     steps.push_back(step);

@@ -12,6 +12,9 @@ namespace sgpr = decode::sgpr;
 using namespace decode::text;
 using Table = std::map<std::string, Meaning, std::less<>>;
 
+// The hardware registers that a virtual chip has.
+constexpr uint16_t kModeRegister = 1, kMemoryBasesRegister = 15;
+
 enum class Scc : uint8_t { Kept, NonZero };
 
 // F takes two sources as T, and SCC as well if it has a use for it.
@@ -34,16 +37,23 @@ Meaning testing(F meaning) {
     return alu<T, Scc::NonZero>(meaning);
 }
 
+// EXEC becomes F of the source and EXEC. The result is the EXEC of before, or of after.
+template <bool givesOld, class F>
+Meaning changingExec(F) {
+    return [](Wave& wave, const Step& step) {
+        const uint64_t old = wave.exec(), now = F{}(scalarValue(wave, step.sources[0]), old);
+        setScalar(wave, step.result, givesOld ? old : now);
+        wave.setPair(sgpr::kExec, now);
+        wave.scc() = now != 0;
+    };
+}
+
 template <class F>
 void addLogic(Table& table, const std::string& name, F meaning) {
     table[name + "_b32"] = testing<uint32_t>(meaning);
     table[name + "_b64"] = testing<uint64_t>(meaning);
-    table[name + "_saveexec_b64"] = [](Wave& wave, const Step& step) {
-        const uint64_t old = wave.exec(), now = F{}(scalarValue(wave, step.sources[0]), old);
-        setScalar(wave, step.result, old);
-        wave.setPair(sgpr::kExec, now);
-        wave.scc() = now != 0;
-    };
+    table[name + "_saveexec_b64"] = changingExec<true>(meaning);
+    table[name + "_wrexec_b64"] = changingExec<false>(meaning);
 }
 
 template <class F>
@@ -78,6 +88,11 @@ void addBitOperations(Table& table) {
     table["s_bitset1_b" + bits] = alu<U>([](U bit, U old) { return old | shiftLeft<U>(1, bit); });
     table["s_bitcmp0_b" + bits] = testing<U>([](U a, U b) { return shiftRight(~a, b) & 1; });
     table["s_bitcmp1_b" + bits] = testing<U>([](U a, U b) { return shiftRight(a, b) & 1; });
+    table["s_quadmask_b" + bits] = testing<U>([](U a, U) {
+        U quads = 0;
+        for (unsigned quad = 0; quad < kBitsOf<U> / 4; ++quad) quads |= U{(a >> 4 * quad & 15) != 0} << quad;
+        return quads;
+    });
     table["s_wqm_b" + bits] = testing<U>([](U a, U) { return U(((a | a >> 1 | a >> 2 | a >> 3) & ~U{0} / 15) * 15); });
 }
 
@@ -127,6 +142,11 @@ void addArithmetic(Table& table) {
     table["s_pack_ll_b32_b16"] = alu<U>([](U a, U b) { return (a & 0xffff) | b << 16; });
     table["s_pack_lh_b32_b16"] = alu<U>([](U a, U b) { return (a & 0xffff) | (b & 0xffff0000); });
     table["s_pack_hh_b32_b16"] = alu<U>([](U a, U b) { return a >> 16 | (b & 0xffff0000); });
+    table["s_bitreplicate_b64_b32"] = alu<U>([](U a, U) {
+        uint64_t doubled = 0;
+        for (unsigned bit = 0; bit < 32; ++bit) doubled |= uint64_t{a >> bit & 1} * 3 << 2 * bit;
+        return doubled;
+    });
     table["s_movk_i32"] = table["s_mov_b32"];
     table["s_cmovk_i32"] = table["s_cmov_b32"];
 }
@@ -161,6 +181,17 @@ void addControl(Table& table) {
         const auto mask = uint32_t(bitMask<uint64_t>((field >> 11) + 1, first));
         wave.mode = (wave.mode & ~mask) | (uint32_t(scalarValue(wave, step.sources[0]) << first) & mask);
     };
+    table["s_getreg_b32"] = [](Wave& wave, const Step& step) {
+        const auto field = uint32_t(step.sources[1].constant);
+        const uint32_t whole = (field & 0x3f) == kModeRegister ? wave.mode : kLdsAperture | kScratchAperture >> 16;
+        setScalar(wave, step.result, bitField(whole, field >> 6, (field >> 11) + 1));
+    };
+    table["s_set_gpr_idx_idx"] = [](Wave& wave, const Step& step) {
+        wave.m0() = (wave.m0() & ~0xffU) | (scalarValue(wave, step.sources[0]) & 0xff);
+    };
+    table["s_set_gpr_idx_mode"] = [](Wave& wave, const Step& step) {
+        wave.m0() = (wave.m0() & ~0xf000U) | (step.sources[1].constant & 0xf) << 12;
+    };
     table["s_set_gpr_idx_on"] = [](Wave& wave, const Step& step) {
         wave.m0() = (wave.m0() & ~0xf0ffU) | (scalarValue(wave, step.sources[0]) & 0xff) |
                     (step.sources[1].constant & 0xf) << 12;
@@ -186,6 +217,8 @@ Table makeTable() {
     addLogic(table, "s_and", [](auto a, auto b) { return a & b; });
     addLogic(table, "s_or", [](auto a, auto b) { return a | b; });
     addLogic(table, "s_xor", [](auto a, auto b) { return a ^ b; });
+    addLogic(table, "s_andn1", [](auto a, auto b) { return ~a & b; });
+    addLogic(table, "s_orn1", [](auto a, auto b) { return ~a | b; });
     addLogic(table, "s_andn2", [](auto a, auto b) { return a & ~b; });
     addLogic(table, "s_orn2", [](auto a, auto b) { return a | ~b; });
     addLogic(table, "s_nand", [](auto a, auto b) { return ~(a & b); });
@@ -211,7 +244,9 @@ Place constant(uint64_t value) { return {.kind = Place::Kind::Constant, .constan
 bool translateScalar(const Decoded& decoded, Step step, std::vector<Step>& steps) {
     const std::string_view name = decoded.name;
     // Every access is complete before the next instruction, and there are no caches.
-    if (isAnyOf(name, {"s_nop", "s_waitcnt", "s_sleep", "s_setprio", "s_icache_inv"})) return true;
+    if (isAnyOf(name, {"s_nop", "s_waitcnt", "s_sleep", "s_setprio", "s_icache_inv", "s_wakeup"})) return true;
+    // Nothing traces or counts, and no debugger sets the flags that these branches test.
+    if (startsWithAny(name, {"s_ttracedata", "s_incperflevel", "s_decperflevel", "s_cbranch_cdbg"})) return true;
     static const Table table = makeTable();
     const auto found = table.find(name);
     if (found == table.end()) return false;
@@ -226,11 +261,13 @@ bool translateScalar(const Decoded& decoded, Step step, std::vector<Step>& steps
     const auto field = uint16_t(decoded.words[0]);
     const std::string_view encoding = decoded.instruction.encoding;
     if (name.starts_with("s_setreg")) {
-        constexpr uint16_t kModeRegister = 1;
         if ((field & 0x3f) != kModeRegister) return false;
         step.sources = {decoded.place(decoded.operands.size() - 1), constant(field)};
-    } else if (name == "s_set_gpr_idx_on") {
-        step.sources[1] = constant(field >> 8);
+    } else if (name == "s_getreg_b32") {
+        if ((field & 0x3f) != kModeRegister && (field & 0x3f) != kMemoryBasesRegister) return false;
+        step.sources[1] = constant(field);
+    } else if (isAnyOf(name, {"s_set_gpr_idx_on", "s_set_gpr_idx_mode"})) {
+        step.sources[1] = constant(name.ends_with("on") ? field >> 8 : field);
     } else if (opcode.type == decode::InstructionClass::Branch && encoding != "SOP1") {
         step.sources[0] = constant(step.next + 4 * int64_t{int16_t(field)});
     } else if (encoding == "SOPK") {

@@ -8,6 +8,9 @@
 
 namespace gpuscope::vgpu {
 
+// The upper words of the flat addresses that mean LDS and scratch memory, as Linux's gmc_v9_0.c sets them.
+constexpr uint32_t kLdsAperture = 0x20000000, kScratchAperture = 0x10000000;
+
 // The bits of a register that SDWA or op_sel picks.
 struct Selection {
     uint8_t shift = 0;
@@ -46,6 +49,10 @@ struct MemoryAccess {
     bool hasIndex = false;
     bool hasOffset = false;
     bool hasAddress = false;
+    // Of an access with a format: the channels that move, MTBUF's own DFMT and NFMT, and the rest of what it says.
+    uint8_t channels = 0;
+    uint8_t format = 0;
+    uint16_t traits = 0;
 };
 
 struct Step {
@@ -82,6 +89,8 @@ bool translateScalar(const Decoded& decoded, Step step, std::vector<Step>& steps
 bool translateVector(const Decoded& decoded, Step step, std::vector<Step>& steps);
 bool translateMemory(const Decoded& decoded, Step step, std::vector<Step>& steps);
 bool translateExchange(const Decoded& decoded, Step step, std::vector<Step>& steps);
+bool translateTexels(const Decoded& decoded, Step step, std::vector<Step>& steps);
+bool translateGraphics(const Decoded& decoded, Step step, std::vector<Step>& steps);
 // Here `step` is the whole operation but for its DPP.
 bool appendWithDpp(const Decoded& decoded, Step step, std::vector<Step>& steps);
 

@@ -34,6 +34,11 @@ void moveIndexed(Wave& wave, const Step& step) {
     move(wave, moved);
 }
 
+void swapRegisters(Wave& wave, const Step& step) {
+    Lanes &a = wave.vgprs[step.sources[0].index], &b = wave.vgprs[step.sources[1].index];
+    forLanes(wave.exec(), [&](unsigned lane) { std::swap(a[lane], b[lane]); });
+}
+
 void addLaneOperations(VectorTable& table) {
     const auto add = [&](std::string_view name, Format second, Meaning run) {
         table.insert(name, "", {run, U32::kFormat, {U32::kFormat, second}});
@@ -58,6 +63,7 @@ const VectorTable& operations() {
         VectorTable made;
         addIntegerOperations(made);
         addFloatOperations(made);
+        addMediaOperations(made);
         addLaneOperations(made);
         return made;
     }();
@@ -143,7 +149,13 @@ void appendPacked(const Decoded& decoded, const Step& whole, std::vector<Step>& 
 }  // namespace
 
 bool translateVector(const Decoded& decoded, Step step, std::vector<Step>& steps) {
-    if (decoded.name == "v_nop") return true;
+    if (isAnyOf(decoded.name, {"v_nop", "v_clrexcp"})) return true;
+    if (decoded.name == "v_swap_b32") {
+        step.run = swapRegisters;
+        step.sources = {decoded.place(0), decoded.place(1)};
+        steps.push_back(step);
+        return true;
+    }
     const decode::Instruction& instruction = decoded.instruction;
     const bool isPacked = decoded.name.starts_with("v_pk_"), compares = decoded.name.starts_with("v_cmp");
     const std::string name = compares   ? comparisonOf(decoded.name, step)

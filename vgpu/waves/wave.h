@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "decode/chips/chip.h"
 #include "decode/isa/instruction.h"
 #include "vgpu/waves/address_space.h"
 
@@ -21,6 +22,7 @@ enum class WaveStatus : uint8_t { Running, AtBarrier, Ended };
 
 struct Block;
 class Observer;
+struct GraphicsPorts;
 
 // All that instructions change in a wave, but for its VGPRs.
 struct ScalarState {
@@ -51,6 +53,9 @@ struct Wave : ScalarState {
     MemoryCursor memory;
     Observer* observer = nullptr;
     uint32_t number = 0;  // Within its work-group.
+    const decode::Chip* chip = nullptr;
+    uint64_t borderColors = 0;          // The address of the table that samplers index.
+    GraphicsPorts* graphics = nullptr;  // In a draw.
 };
 
 }  // namespace gpuscope::vgpu

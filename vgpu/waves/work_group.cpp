@@ -68,6 +68,8 @@ void WorkGroup::startWave(uint32_t number) {
     wave.lds = lds_;
     wave.memory = MemoryCursor(memory_);
     wave.observer = observer_;
+    wave.chip = &code_->chip();
+    wave.borderColors = launch_->borderColors;
 }
 
 void WorkGroup::start(const Launch& launch, Code& code, const Triple& id, Observer* observer) {

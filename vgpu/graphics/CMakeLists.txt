@@ -1,0 +1,1 @@
+gpuscope_target(vgpu_graphics STATIC USES vgpu_waves vgpu_images decode_packets)

@@ -1,0 +1,1 @@
+gpuscope_target(vgpu_images STATIC USES decode_descriptors decode_tiling plugin_loader)
