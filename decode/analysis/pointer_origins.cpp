@@ -43,14 +43,13 @@ public:
     }
 };
 
-// For each instruction that loads from the argument block, the offset.
-std::map<uint32_t, uint32_t> findArgumentLoads(const Program& program, const KernelArguments& arguments) {
+ArgumentLoads findArgumentLoads(const Program& program, const KernelArguments& arguments) {
     ShaderEntry entry;
     entry.initialSgprs.resize(arguments.sgpr);
     entry.initialSgprs.insert(
         entry.initialSgprs.end(),
         {arguments.access == Access::DescriptorTable ? ArgumentMemory::kTable : ArgumentMemory::kBlock, 0});
-    std::map<uint32_t, uint32_t> loads;
+    ArgumentLoads loads;
     for (const ConstantRead& read : findResourceUses(program, entry, ArgumentMemory()).reads) {
         const uint64_t offset = uint64_t(read.base + uint64_t(read.offset.value_or(0))) - ArgumentMemory::kBlock;
         if (read.offset && offset < (1 << 20)) loads[read.instruction] = uint32_t(offset);
@@ -85,10 +84,10 @@ bool mergeScalars(State& into, const State& from) {
 
 class Tracker {
 public:
-    Tracker(const Program& program, const KernelArguments& arguments)
-        : program_(program), loads_(findArgumentLoads(program, arguments)) {
-        for (uint32_t i = 0; i < arguments.list.size() && pointers_.size() < 63; ++i) {
-            const KernelArgument& argument = arguments.list[i];
+    Tracker(const Program& program, const std::vector<KernelArgument>& arguments, ArgumentLoads loads)
+        : program_(program), loads_(std::move(loads)) {
+        for (uint32_t i = 0; i < arguments.size() && pointers_.size() < 63; ++i) {
+            const KernelArgument& argument = arguments[i];
             if (!argument.isPointer()) continue;
             for (uint32_t at = 0; at < std::min(argument.size, 8u); at += 4)
                 basesOfWord_[(argument.offset + at) / 4] = Bases{1} << pointers_.size();
@@ -230,7 +229,7 @@ private:
     }
 
     const Program& program_;
-    std::map<uint32_t, uint32_t> loads_;
+    ArgumentLoads loads_;
     std::map<uint32_t, Bases> basesOfWord_;  // By word of the argument block.
     std::vector<uint32_t> pointers_;         // The argument that each bit stands for.
     std::array<Bases, 5> forwarded_{};       // VLIW: PV.x to PV.w, and PS.
@@ -240,7 +239,12 @@ private:
 
 std::vector<PointerOrigin> findPointerOrigins(const Program& program, const KernelArguments& arguments) {
     if (arguments.access == Access::Unknown || arguments.list.empty()) return {};
-    return Tracker(program, arguments).run();
+    return findPointerOrigins(program, arguments.list, findArgumentLoads(program, arguments));
+}
+
+std::vector<PointerOrigin> findPointerOrigins(const Program& program, const std::vector<KernelArgument>& arguments,
+                                              ArgumentLoads loads) {
+    return Tracker(program, arguments, std::move(loads)).run();
 }
 
 }  // namespace gpuscope::decode

@@ -4,6 +4,8 @@
 // different bases together, as in `c ? a : b`, the access has them all.
 #pragma once
 
+#include <map>
+
 #include "decode/analysis/kernel_arguments.h"
 #include "decode/isa/program.h"
 
@@ -20,5 +22,12 @@ struct PointerOrigin {
 // In program order. It leaves out the loads of the arguments themselves, and accesses whose address comes from neither
 // an argument nor memory, such as those of a `local` array.
 std::vector<PointerOrigin> findPointerOrigins(const Program& program, const KernelArguments& arguments);
+
+// For each instruction that loads from the argument block, the offset.
+using ArgumentLoads = std::map<uint32_t, uint32_t>;
+
+// The same, where a real launch has shown which loads those are.
+std::vector<PointerOrigin> findPointerOrigins(const Program& program, const std::vector<KernelArgument>& arguments,
+                                              ArgumentLoads loads);
 
 }  // namespace gpuscope::decode

@@ -28,22 +28,6 @@ std::string harmlessOptions(std::string_view options) {
     return kept;
 }
 
-// What was launched is the kernel's own code up to its last reachable instruction, and perhaps functions after it.
-// The literals that the driver relocates are zero or an addend in the object, so only first words are compared.
-bool isSameCode(const Program& launched, const Kernel& kernel) {
-    size_t compared = 0;
-    for (const Instruction& instruction : launched.instructions) {
-        const size_t at = instruction.offset / 4;
-        if (at >= kernel.words.size()) break;
-        const std::span words = launched.wordsOf(instruction);
-        const bool mayBeRelocated = instruction.encoding.starts_with("SOP");
-        const size_t count = std::min(mayBeRelocated ? 1 : words.size(), kernel.words.size() - at);
-        if (!std::equal(words.begin(), words.begin() + ptrdiff_t(count), &kernel.words[at])) return false;
-        ++compared;
-    }
-    return compared > 0;
-}
-
 void addKernelSource(Shader& shader, const replay::EventState& state) {
     const std::string name = "program";
     const replay::ShaderSource source = state.shaders.empty() ? replay::ShaderSource{} : state.shaders[0];
@@ -54,7 +38,7 @@ void addKernelSource(Shader& shader, const replay::EventState& state) {
         const CompiledKernels built =
             compileWithClover(shader.chip, name, source.text, harmlessOptions(state.launch.buildOptions));
         const auto kernel = std::ranges::find(built.object.kernels, shader.name, &Kernel::name);
-        if (kernel == built.object.kernels.end() || !isSameCode(shader.program, *kernel))
+        if (kernel == built.object.kernels.end() || !isSameCode(shader.program, kernel->words))
             throw std::runtime_error("building it again gave other code");
         addKernelFacts(shader, built.object, *kernel, built.llvmIr);
     } catch (const std::runtime_error& error) {
@@ -70,6 +54,22 @@ void addKernelSource(Shader& shader, const replay::EventState& state) {
 }
 
 }  // namespace
+
+// What was launched is the kernel's own code up to its last reachable instruction, and perhaps functions after it.
+// The literals that the driver relocates are zero or an addend in the object, so only first words are compared.
+bool isSameCode(const Program& launched, std::span<const uint32_t> built) {
+    size_t compared = 0;
+    for (const Instruction& instruction : launched.instructions) {
+        const size_t at = instruction.offset / 4;
+        if (at >= built.size()) break;
+        const std::span words = launched.wordsOf(instruction);
+        const bool mayBeRelocated = instruction.encoding.starts_with("SOP");
+        const size_t count = std::min(mayBeRelocated ? 1 : words.size(), built.size() - at);
+        if (!std::equal(words.begin(), words.begin() + ptrdiff_t(count), &built[at])) return false;
+        ++compared;
+    }
+    return compared > 0;
+}
 
 void addSources(std::vector<Shader>& shaders, const replay::EventState& state) {
     for (Shader& shader : shaders) {

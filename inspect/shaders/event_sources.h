@@ -12,6 +12,9 @@ void addSources(std::vector<Shader>& shaders, const replay::EventState& state);
 // The same, from a replay. If that fails, the shaders get a note that says why.
 void addSources(std::vector<Shader>& shaders, Session& session, EventId event);
 
+// Whether a compiler has made the code that was launched once more.
+bool isSameCode(const decode::Program& launched, std::span<const uint32_t> built);
+
 std::vector<SourceFile> sourcesOf(const replay::EventState& state);
 
 // For a capture with no run on a Radeon: see host_assembly.h.

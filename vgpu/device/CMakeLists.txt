@@ -1,1 +1,1 @@
-gpuscope_target(gpuscope-device EXECUTABLE USES vgpu_commands vgpu_hold vgpu_graphics vgpu_waves decode_packets)
+gpuscope_target(gpuscope-device EXECUTABLE USES vgpu_checks vgpu_commands vgpu_hold vgpu_graphics vgpu_waves decode_packets)

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "decode/text.h"
+#include "vgpu/checks/checked_run.h"
 #include "vgpu/commands/device_protocol.h"
 #include "vgpu/debug/hold/hold.h"
 #include "vgpu/device/dma_engine.h"
@@ -36,9 +37,19 @@ void leaveWithProgram() {
     _exit(0);
 }
 
+std::unique_ptr<CheckedRun> checkedRunIfAsked(const decode::Chip& chip, const AddressSpace& memory) {
+    const char* folder = std::getenv(decode::kKernelLogVariable);
+    if (!folder) return nullptr;
+    ucred program{};
+    socklen_t size = sizeof program;
+    getsockopt(kDeviceSocket, SOL_SOCKET, SO_PEERCRED, &program, &size);
+    return std::make_unique<CheckedRun>(chip, memory, folder, program.pid);
+}
+
 void serve(const decode::Chip& chip) {
     AddressSpace memory(kDeviceMemory);
     Executor executor(chip, memory);
+    const std::unique_ptr<CheckedRun> checked = checkedRunIfAsked(chip, memory);
     const auto translate = [&](uint64_t address) { return memory.translate(address); };
     uint64_t uploadsLeft = kMostUploadedTexels;
     for (Submission submission; receiveSubmission(kDeviceSocket, submission);) {
@@ -49,7 +60,8 @@ void serve(const decode::Chip& chip) {
             if (submission.engine == Submission::Engine::Dma) {
                 runDma(chip, memory, submission);
             } else {
-                ShaderPipeline pipeline(chip, memory, executor, instructionLimit(), skips ? &uploadsLeft : nullptr);
+                ShaderPipeline pipeline(chip, memory, executor, checked.get(), instructionLimit(),
+                                        skips ? &uploadsLeft : nullptr);
                 CommandProcessor processor(chip, kDeviceMemory, translate, submission.unexecutable, &pipeline);
                 cause = processor.run(submission.buffers).value_or("");
             }

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "decode/packets/packet_walker.h"
+#include "vgpu/checks/checked_run.h"
 #include "vgpu/debug/hold/hold.h"
 #include "vgpu/graphics/draw.h"
 #include "vgpu/waves/launch_registers.h"
@@ -95,7 +96,7 @@ void ShaderPipeline::dispatch(Triple ends) {
     for (size_t axis = 0; axis < 3; ++axis) items *= double(ends[axis]) * launch->shader.groupSize[axis];
     if (!affords(items)) return;
     launch->instructionLimit = instructionLimit_;
-    executor_.run(*launch);
+    checked_ ? checked_->run(executor_, *launch) : executor_.run(*launch);
 }
 
 }  // namespace gpuscope::vgpu

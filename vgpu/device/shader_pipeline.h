@@ -7,15 +7,18 @@
 
 namespace gpuscope::vgpu {
 
+class CheckedRun;
+
 class ShaderPipeline : public Pipeline {
 public:
     // `uploadsLeft` is given in a replay, and counts down the texels that shaders may still write. What they cannot
     // execute is then skipped.
-    ShaderPipeline(const decode::Chip& chip, const AddressSpace& memory, Executor& executor, uint64_t instructionLimit,
-                   uint64_t* uploadsLeft)
+    ShaderPipeline(const decode::Chip& chip, const AddressSpace& memory, Executor& executor, CheckedRun* checked,
+                   uint64_t instructionLimit, uint64_t* uploadsLeft)
         : chip_(chip),
           memory_(memory),
           executor_(executor),
+          checked_(checked),
           registers_(chip.generation),
           instructionLimit_(instructionLimit),
           uploadsLeft_(uploadsLeft) {}
@@ -33,6 +36,7 @@ private:
     const decode::Chip& chip_;
     const AddressSpace& memory_;
     Executor& executor_;
+    CheckedRun* checked_;  // Null without `run --check`.
     decode::RegisterState registers_;
     uint64_t instructionLimit_;
     uint64_t* uploadsLeft_;

@@ -7,6 +7,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/commands/check.h"
+#include "app/cli/output/kernel_findings.h"
 #include "inspect/runs/record_run.h"
 #include "inspect/scratch_folder.h"
 
@@ -26,12 +27,14 @@ int run(const Arguments& arguments) {
     std::optional<inspect::ScratchFolder> scratch;
     const std::string path = arguments.output ? *arguments.output : scratch.emplace().path("run.gscope");
     auto file = storage::CaptureFile::create(path);
+    capture::Launch launch{arguments.program};
+    std::optional<inspect::KernelCheck> kernels;
+    if (arguments.check) kernels.emplace(chip).prepare(launch);
     inspect::RecordedRun recorded{};
     try {
         const auto unexecutable =
             arguments.skipDraws ? inspect::Unexecutable::IsSkipped : inspect::Unexecutable::LosesDevice;
-        recorded = inspect::recordUsersProgram(*file, chip, {arguments.program}, unexecutable,
-                                               arguments.check || arguments.output);
+        recorded = inspect::recordUsersProgram(*file, chip, launch, unexecutable, arguments.check || arguments.output);
     } catch (const capture::LaunchError&) {
         file.reset();
         std::filesystem::remove(path);
@@ -46,11 +49,13 @@ int run(const Arguments& arguments) {
                    "'gpuscope capture --gpu {0}' replays it on the chip\n",
                    chip.name);
     }
-    if (!arguments.check) return recorded.status.asShellStatus();
+    if (!kernels) return recorded.status.asShellStatus();
     const inspect::CheckReport report = inspect::checkRun(data);
     printCheckReport(stderr, std::string(chip.name), report);
+    const inspect::KernelCheckReport inKernels = arguments.skipDraws ? inspect::KernelCheckReport{} : kernels->report();
+    printKernelFindings(stderr, chip.name, inKernels);
     const int status = recorded.status.asShellStatus();
-    return status == 0 && !report.findings.empty() ? kFoundSomething : status;
+    return status == 0 && report.findings.size() + inKernels.findings.size() > 0 ? kFoundSomething : status;
 }
 
 }  // namespace
@@ -60,7 +65,9 @@ void declareRun(const Command& root) {
     const Command command = root.subcommand(
         "run", "Run a program on a virtual chip; GCN chips execute its kernels, and a draw loses the device");
     command.option("--gpu", arguments->chip, "The virtual chip").valueName("CHIP").required();
-    command.flag("--check", arguments->check, "Afterwards, report on standard error what would stall or fault the GPU");
+    command.flag(
+        "--check", arguments->check,
+        "Afterwards, report on standard error what would stall or fault the GPU, and bugs in the kernels that ran");
     command.flag("--skip-draws", arguments->skipDraws,
                  "Pass over draws and dispatches; what the program reads back is then wrong");
     command.option("-o,--output", arguments->output, "Keep the submissions in a new capture, without API calls")
