@@ -31,7 +31,7 @@ kernel_name: by_hand
 arg_out: 0 buffer int[256] repeat 0 tolerance 1000000
 !*/
 
-#define BUG(name) ((PLANTED) & name)
+#define BUG(name) !!((PLANTED) & name)
 enum { overrun = 1, underrun = 2, race = 4, same_store = 8, lds_overrun = 16, unwritten = 32, divergent = 64 };
 enum { early_return = 128, no_wait = 256 };
 
