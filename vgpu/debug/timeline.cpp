@@ -23,7 +23,7 @@ Timeline::Timeline(const decode::Chip& chip, const AddressSpace& memory, Launch 
     : memory_(memory),
       launch_(std::move(launch)),
       decoder_(chip, kLanes),
-      code_(chip.generation, decoder_, memory),
+      code_(chip, decoder_, memory),
       group_(memory, 0) {
     uint64_t items = 1;
     for (size_t axis = 0; axis < 3; ++axis) {
