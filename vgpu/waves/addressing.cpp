@@ -26,12 +26,13 @@ void keepInRange(const Wave& wave, uint64_t inRange, Access& access) {
     access.dropped = wave.exec() & ~inRange;
 }
 
-GPUSCOPE_LANE_LOOP uint64_t placeInLds(const Lanes& __restrict bases, uint32_t offset, uint32_t last,
-                                       Access& __restrict access) {
+// LDS, or a buffer with no stride. Returns the lanes whose offset is less than `room`.
+GPUSCOPE_LANE_LOOP uint64_t placeAtOffsets(uint64_t base, uint32_t room, const Lanes& __restrict offsets,
+                                           uint32_t further, Access& __restrict access) {
     Lanes inRange;
     for (unsigned lane = 0; lane < kLanes; ++lane) {
-        access.addresses[lane] = bases[lane] + offset;
-        inRange[lane] = bases[lane] + offset <= last;
+        access.addresses[lane] = base + (offsets[lane] + further);
+        inRange[lane] = offsets[lane] + further < room;
     }
     return maskOfLanes(inRange);
 }
@@ -47,15 +48,17 @@ struct BufferShape {
 GPUSCOPE_LANE_LOOP uint64_t placeInBuffer(const BufferShape shape, const Lanes& __restrict indices,
                                           const Lanes& __restrict offsets, uint32_t further,
                                           Access& __restrict access) {
+    const uint32_t ofLane = -uint32_t{shape.addsLane};
+    const uint64_t ofSwizzled = -uint64_t{shape.swizzles}, ofBytes = -uint64_t{shape.countsBytes};
     Lanes inRange;
     for (unsigned lane = 0; lane < kLanes; ++lane) {
-        const uint32_t index = indices[lane] + (shape.addsLane ? lane : 0), offset = offsets[lane] + further;
+        const uint32_t index = indices[lane] + (lane & ofLane), offset = offsets[lane] + further;
         const uint64_t linear = uint64_t{index} * shape.stride + offset;
         const uint32_t inElement = offset & (shape.elementBytes - 1), inRow = index & (shape.indexStride - 1);
         const uint32_t swizzled = (index - inRow) * shape.stride + (offset - inElement) * shape.indexStride +
                                   inRow * shape.elementBytes + inElement;
-        inRange[lane] = (shape.countsBytes ? linear : index) < shape.room;
-        access.addresses[lane] = shape.base + (shape.swizzles ? swizzled : linear);
+        inRange[lane] = ((linear & ofBytes) | (index & ~ofBytes)) < shape.room;
+        access.addresses[lane] = shape.base + ((swizzled & ofSwizzled) | (linear & ~ofSwizzled));
     }
     return maskOfLanes(inRange);
 }
@@ -65,10 +68,17 @@ GPUSCOPE_LANE_LOOP bool pointInto(const Access& __restrict access, uint64_t firs
                                   std::byte* spare, LanePointers& __restrict pointers) {
     const uint64_t lanes = access.lanes;
     uint64_t outside = 0;  // Addresses have 48 bits, so the top one tells.
-    for (uint64_t lane = 0; lane < kLanes; ++lane) {
-        const uint64_t offset = access.addresses[lane] - first, active = -(lanes >> lane & 1);
-        outside |= (offset | (last - offset)) & active;
-        pointers[lane] = spare + ((offset + (bytes - spare)) & active);
+    const auto point = [&](auto activeOf) {
+        for (uint64_t lane = 0; lane < kLanes; ++lane) {
+            const uint64_t offset = access.addresses[lane] - first, active = activeOf(lane);
+            outside |= (offset | (last - offset)) & active;
+            pointers[lane] = spare + ((offset + (bytes - spare)) & active);
+        }
+    };
+    if (lanes == kAllLanes) {
+        point([](uint64_t) { return kAllLanes; });
+    } else {
+        point([&](uint64_t lane) { return -(lanes >> lane & 1); });
     }
     return outside >> 63 == 0;
 }
@@ -88,9 +98,9 @@ bool locateGlobal(const Wave& wave, const Step& step, int32_t offset, Access& ac
 bool locateLds(const Wave& wave, const Step& step, int32_t offset, Access& access) {
     const size_t limit = step.generation < Generation::Gfx9 ? wave.sgprs[decode::sgpr::kM0] : SIZE_MAX;
     const auto size = uint32_t(std::min(wave.lds.size(), limit));
-    const uint64_t inRange = placeInLds(wave.vgprs[step.sources[0].index], offset, size - access.bytes, access);
+    const uint32_t room = size - std::min(size, access.bytes - 1);
     access.space = MemorySpace::Lds;
-    keepInRange(wave, size < access.bytes ? 0 : inRange, access);
+    keepInRange(wave, placeAtOffsets(0, room, wave.vgprs[step.sources[0].index], offset, access), access);
     return true;
 }
 
@@ -109,18 +119,19 @@ bool locateBuffer(const Wave& wave, const Step& step, int32_t offset, Access& ac
 
     const MemoryAccess& how = step.access;
     const uint16_t first = step.sources[0].index;
-    const uint64_t inRange = placeInBuffer(shape, registerOrZeros(wave, how.hasIndex, first),
-                                           registerOrZeros(wave, how.hasOffset, first + how.hasIndex), offset, access);
+    const Lanes& offsets = registerOrZeros(wave, how.hasOffset, first + how.hasIndex);
+    uint64_t inRange = kAllLanes;
     if (how.hasAddress) {
-        for (unsigned lane = 0; lane < kLanes; ++lane) {
-            const uint64_t own = uint64_t{wave.vgprs[first + 1][lane]} << 32 | wave.vgprs[first][lane];
-            access.addresses[lane] = (access.addresses[lane] + own) & kAddressMask;
-        }
+        addToBase(shape.base + offset, wave.vgprs[first], wave.vgprs[first + 1], access);
+    } else if (shape.stride == 0 && !shape.swizzles) {
+        inRange = placeAtOffsets(shape.base, uint32_t(shape.room), offsets, offset, access);
+    } else {
+        inRange = placeInBuffer(shape, registerOrZeros(wave, how.hasIndex, first), offsets, offset, access);
     }
     // LLVM reaches plain addresses on Gfx6 and Gfx7 through a descriptor that has no end.
     const bool isEndless = how.hasAddress || (shape.stride == 0 && words[2] == UINT32_MAX);
     access.space = shape.addsLane ? MemorySpace::Scratch : isEndless ? MemorySpace::Global : MemorySpace::Buffer;
-    keepInRange(wave, how.hasAddress ? kAllLanes : inRange, access);
+    keepInRange(wave, inRange, access);
     return !shape.swizzles;
 }
 

@@ -8,7 +8,7 @@
 // The loader picks the copy that the processor can run. Clang cannot copy templates so, and ThreadSanitizer would
 // instrument the picking, which comes before its own start.
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
-#define GPUSCOPE_LANE_LOOP __attribute__((flatten, target_clones("arch=x86-64-v3", "default")))
+#define GPUSCOPE_LANE_LOOP __attribute__((flatten, target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define GPUSCOPE_LANE_LOOP
 #endif
@@ -38,12 +38,18 @@ void forLanes(uint64_t mask, Visit visit) {
 
 // Each flag is 0 or 1.
 inline uint64_t maskOfLanes(const Lanes& flags) {
-    uint32_t low = 0, high = 0;
-    for (unsigned lane = 0; lane < 32; ++lane) {
-        low |= -flags[lane] & kLaneBits[lane];
-        high |= -flags[32 + lane] & kLaneBits[lane];
-    }
-    return uint64_t{high} << 32 | low;
+    uint64_t mask = 0;
+#ifdef __SSE2__
+    using Sixteen = char __attribute__((vector_size(16), may_alias));
+    alignas(Sixteen) std::array<char, kLanes> signs;
+    for (unsigned lane = 0; lane < kLanes; ++lane) signs[lane] = char(-flags[lane]);
+#pragma GCC unroll 4
+    for (unsigned lane = 0; lane < kLanes; lane += 16)
+        mask |= uint64_t(__builtin_ia32_pmovmskb128(*reinterpret_cast<const Sixteen*>(&signs[lane]))) << lane;
+#else
+    for (unsigned lane = 0; lane < kLanes; ++lane) mask |= uint64_t{flags[lane]} << lane;
+#endif
+    return mask;
 }
 
 inline void blend(uint64_t exec, Lanes& __restrict to, const Lanes& __restrict from) {
@@ -51,7 +57,10 @@ inline void blend(uint64_t exec, Lanes& __restrict to, const Lanes& __restrict f
         for (unsigned lane = 0; lane < kLanes; ++lane) to[lane] = from[lane];
         return;
     }
-    forMask(exec, [&](size_t lane, bool active) { to[lane] ^= (to[lane] ^ from[lane]) & -uint32_t{active}; });
+    forMask(exec, [&](size_t lane, bool active) {
+        const uint32_t old = to[lane], now = from[lane];
+        to[lane] = active ? now : old;
+    });
 }
 
 }  // namespace gpuscope::vgpu

@@ -32,49 +32,29 @@ GPUSCOPE_LANE_LOOP void gather(const Wave& wave, const Place& place, unsigned bi
     if (place.kind == Place::Kind::Vector) {
         room.low = wave.vgprs[place.index];
         if (bits == 64) room.high = wave.vgprs[place.index + 1];
-    } else if (const uint64_t value = scalarValue(wave, place); bits == 1) {
-        forMask(value, [&](size_t lane, bool set) { room.low[lane] = set; });
     } else {
-        room.low.fill(uint32_t(value));
-        if (bits == 64) room.high.fill(uint32_t(value >> 32));
+        spreadScalar(scalarValue(wave, place), bits, room);
     }
-    if (place.modified) modify(place, bits, room);
+    modify(place, bits, room);
 }
 
-GPUSCOPE_LANE_LOOP void scatter(Wave& wave, const Place& place, unsigned bits, WideLanes& values) {
-    Lanes& target = wave.vgprs[place.index];
-    if (const Selection part = place.selection; part.bits < 32) {
-        const unsigned up = 32 - part.bits, down = up - part.shift;
-        const uint32_t kept = part.preserves ? ~(~0U << up >> down) : 0;
-        for (unsigned lane = 0; lane < kLanes; ++lane) {
-            const uint32_t top = values.low[lane] << up;
-            values.low[lane] =
-                (part.signExtends ? uint32_t(int32_t(top) >> down) : top >> down) | (target[lane] & kept);
-        }
+GPUSCOPE_LANE_LOOP void select(const Lanes& __restrict old, const Selection part, Lanes& __restrict values) {
+    const unsigned up = 32 - part.bits, down = up - part.shift;
+    const uint32_t kept = part.preserves ? ~(~0U << up >> down) : 0;
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+        const uint32_t top = values[lane] << up;
+        values[lane] = (part.signExtends ? uint32_t(int32_t(top) >> down) : top >> down) | (old[lane] & kept);
     }
-    blend(wave.exec(), target, values.low);
-    if (bits == 64) blend(wave.exec(), wave.vgprs[place.index + 1], values.high);
 }
-
-GPUSCOPE_LANE_LOOP uint64_t maskOf(const Lanes& flags) { return maskOfLanes(flags); }
 
 }  // namespace
 
-LaneSource fetchLanes(const Wave& wave, const Place& place, unsigned bits, WideLanes& room) {
-    if (place.kind == Place::Kind::Vector && !place.modified)
-        return {wave.vgprs[place.index].data(), wave.vgprs[place.index + 1].data()};
+void gatherModified(const Wave& wave, const Place& place, unsigned bits, WideLanes& room) {
     gather(wave, place, bits, room);
-    return {room.low.data(), room.high.data()};
 }
 
-void storeLanes(Wave& wave, const Place& place, unsigned bits, WideLanes& values) {
-    scatter(wave, place, bits, values);
-}
-
-void storeFlags(Wave& wave, const Step& step, const Lanes& flags) {
-    const uint64_t mask = maskOf(flags) & wave.exec();
-    setScalar(wave, step.flags, mask);
-    if (step.writesExec) wave.setPair(decode::sgpr::kExec, mask);
+void selectResult(const Wave& wave, const Place& place, WideLanes& values) {
+    select(wave.vgprs[place.index], place.selection, values.low);
 }
 
 void scaleAndClamp(const Step& step, unsigned bits, WideLanes& values) {

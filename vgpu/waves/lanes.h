@@ -64,11 +64,42 @@ struct LaneSource {
     const uint32_t* high = nullptr;
 };
 
+// The general cases, with modifiers, which are rare enough to be calls.
+void gatherModified(const Wave& wave, const Place& place, unsigned bits, WideLanes& room);
+void selectResult(const Wave& wave, const Place& place, WideLanes& values);
+
+inline void spreadScalar(uint64_t value, unsigned bits, WideLanes& room) {
+    if (bits == 1) return forMask(value, [&](size_t lane, bool set) { room.low[lane] = set; });
+    for (uint32_t& word : room.low) word = uint32_t(value);
+    if (bits != 64) return;
+    for (uint32_t& word : room.high) word = uint32_t(value >> 32);
+}
+
 // Points into the registers where it can, and otherwise into `room`.
-LaneSource fetchLanes(const Wave& wave, const Place& place, unsigned bits, WideLanes& room);
+inline LaneSource fetchLanes(const Wave& wave, const Place& place, unsigned bits, WideLanes& room) {
+    if (place.modified) {
+        gatherModified(wave, place, bits, room);
+    } else if (place.kind == Place::Kind::Vector) {
+        return {wave.vgprs[place.index].data(), wave.vgprs[place.index + 1].data()};
+    } else {
+        spreadScalar(scalarValue(wave, place), bits, room);
+    }
+    return {room.low.data(), room.high.data()};
+}
+
 // Both leave the lanes that EXEC has switched off: as they were in a VGPR, and zero in a mask.
-void storeLanes(Wave& wave, const Place& place, unsigned bits, WideLanes& values);
-void storeFlags(Wave& wave, const Step& step, const Lanes& flags);
+inline void storeLanes(Wave& wave, const Place& place, unsigned bits, WideLanes& values) {
+    if (place.selection.bits < 32) selectResult(wave, place, values);
+    blend(wave.exec(), wave.vgprs[place.index], values.low);
+    if (bits == 64) blend(wave.exec(), wave.vgprs[place.index + 1], values.high);
+}
+
+inline void storeFlags(Wave& wave, const Step& step, const Lanes& flags) {
+    const uint64_t mask = maskOfLanes(flags) & wave.exec();
+    setScalar(wave, step.flags, mask);
+    if (step.writesExec) wave.setPair(decode::sgpr::kExec, mask);
+}
+
 // The output modifiers of a float.
 void scaleAndClamp(const Step& step, unsigned bits, WideLanes& values);
 // Runs the step again, with the processor rounding as MODE says for a result of that format.
@@ -97,8 +128,8 @@ auto computeLane(const std::array<LaneSource, 3>& in, unsigned lane, uint32_t de
 }
 
 template <class F, class D, class A, class B, class C>
-GPUSCOPE_LANE_LOOP void computeLanes(const std::array<LaneSource, 3> in, uint32_t denormals, WideLanes& __restrict out,
-                                     Lanes& __restrict flags) {
+void computeLanes(const std::array<LaneSource, 3> in, uint32_t denormals, WideLanes& __restrict out,
+                  Lanes& __restrict flags) {
     const bool flushes = !(modeOf(denormals, D::kFormat) & 2);
     for (unsigned lane = 0; lane < kLanes; ++lane) {
         const auto result = computeLane<F, D, A, B, C>(in, lane, denormals);
@@ -117,7 +148,7 @@ GPUSCOPE_LANE_LOOP void computeLanes(const std::array<LaneSource, 3> in, uint32_
 }
 
 template <class F, class D, class A, class B, class C>
-void runLanes(Wave& wave, const Step& step) {
+GPUSCOPE_LANE_LOOP void runLanes(Wave& wave, const Step& step) {
     if (D::kFormat.isFloat && modeOf(wave.mode, D::kFormat) != 0) return runRounded(wave, step, D::kFormat);
     WideLanes room[3], out;
     Lanes flags;
@@ -127,7 +158,10 @@ void runLanes(Wave& wave, const Step& step) {
     computeLanes<F, D, A, B, C>(in, wave.mode >> 4, out, flags);
     if (D::kFormat.isFloat && (step.clamps || step.outputScale != 1)) scaleAndClamp(step, D::kFormat.bits, out);
     if (D::kFormat.bits > 1) storeLanes(wave, step.result, D::kFormat.bits, out);
-    if (step.flags.kind != Place::Kind::None) storeFlags(wave, step, flags);
+    using Result = decltype(computeLane<F, D, A, B, C>(in, 0, 0));
+    if constexpr (D::kFormat.bits == 1 || requires(Result result) { result.flag; }) {
+        if (step.flags.kind != Place::Kind::None) storeFlags(wave, step, flags);
+    }
 }
 
 struct VectorOperation {
@@ -157,8 +191,8 @@ void addMediaOperations(VectorTable& table);
 
 // `relation` has a bit for each outcome that passes: less, equal, greater, unordered.
 constexpr auto kCompare = [](auto a, auto b, uint32_t relation) {
-    const uint32_t outcome = uint32_t{a < b} | uint32_t{a == b} << 1 | uint32_t{a > b} << 2;
-    return ((outcome ? outcome : 8) & relation) != 0;
+    constexpr uint32_t kOtherwise = std::is_integral_v<decltype(a)> ? 4 : 8;
+    return ((a < b ? 1 : a == b ? 2 : a > b ? 4 : kOtherwise) & relation) != 0;
 };
 
 }  // namespace gpuscope::vgpu

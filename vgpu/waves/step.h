@@ -101,8 +101,8 @@ inline uint64_t scalarValue(const Wave& wave, const Place& place) {
 
 inline void setScalar(Wave& wave, const Place& place, uint64_t value) {
     if (place.kind != Place::Kind::Scalar) return;
+    if (place.count > 1) return wave.setPair(place.index, value);
     wave.sgprs[place.index] = uint32_t(value);
-    if (place.count > 1) wave.sgprs[place.index + 1] = uint32_t(value >> 32);
 }
 
 // Adds to the number of a VGPR. Past the last, hardware reads v0 and writes nothing.

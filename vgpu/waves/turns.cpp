@@ -30,11 +30,15 @@ inline void runSteps(Wave& wave, std::span<const Step> steps) {
     }
 }
 
+const Block& nextBlock(const Wave& wave, Code& code) {
+    return wave.block ? code.blockAt(wave.pc, wave.block) : code.entryAt(wave.pc);
+}
+
 }  // namespace
 
 void runInstruction(Wave& wave, Code& code) {
     if (!wave.block || wave.inBlock == wave.block->instructions.size()) {
-        wave.block = &code.blockAt(wave.pc, wave.block);
+        wave.block = &nextBlock(wave, code);
         wave.inBlock = 0;
     }
     const Block::Entry& entry = wave.block->instructions[wave.inBlock];
@@ -50,7 +54,7 @@ uint64_t takeTurn(Wave& wave, Code& code) {
     for (; goesOn() && (wave.observer || (wave.block && wave.inBlock < wave.block->instructions.size())); ++count)
         runInstruction(wave, code);
     while (goesOn()) {
-        const Block& block = wave.block ? code.blockAt(wave.pc, wave.block) : code.entryAt(wave.pc);
+        const Block& block = nextBlock(wave, code);
         wave.block = &block;
         wave.inBlock = block.instructions.size();
         wave.pc = block.end;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstring>
 
 #include "decode/chips/chip.h"
 #include "decode/isa/instruction.h"
@@ -26,11 +27,13 @@ struct GraphicsPorts;
 
 // All that instructions change in a wave, but for its VGPRs.
 struct ScalarState {
-    uint64_t pair(unsigned index) const { return uint64_t{sgprs[index + 1]} << 32 | sgprs[index]; }
-    void setPair(unsigned index, uint64_t value) {
-        sgprs[index] = uint32_t(value);
-        sgprs[index + 1] = uint32_t(value >> 32);
+    // Each is one move: a processor stalls when it reads at once what was written in halves.
+    uint64_t pair(unsigned index) const {
+        uint64_t value = 0;
+        std::memcpy(&value, &sgprs[index], sizeof value);
+        return value;
     }
+    void setPair(unsigned index, uint64_t value) { std::memcpy(&sgprs[index], &value, sizeof value); }
     uint64_t exec() const { return pair(decode::sgpr::kExec); }
     uint32_t& scc() { return sgprs[decode::sgpr::kScc]; }
     uint32_t& m0() { return sgprs[decode::sgpr::kM0]; }
