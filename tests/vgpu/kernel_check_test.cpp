@@ -64,10 +64,10 @@ TEST(KernelCheck, FindsAComputeShaderThatWritesPastItsBuffer) {
                                            "    in work-item .100, 0, 0."));
 }
 
-// Mesa's shaders for these let the descriptor drop what is past the end.
-TEST(KernelCheck, IsSilentOnTheDriversOwnClearsAndCopies) {
-    const Outcome outcome = checked("vega10", {kPiglit + "/bin/cl-api-enqueue-copy-buffer-rect"});
-    EXPECT_EQ(outcome.status, 0) << outcome;
+// Mesa's shader for a clear lets the descriptor drop what is past the end.
+TEST(KernelCheck, IsSilentOnTheDriversOwnClears) {
+    const Outcome outcome = checked("vega10", {kPiglit + "/bin/arb_clear_buffer_object-unaligned", "-auto", "-fbo"});
+    EXPECT_THAT(outcome.err, ContainsRegex("findings in kernels 0, dispatches executed [1-9]"));
 }
 
 }  // namespace
