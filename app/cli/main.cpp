@@ -4,6 +4,7 @@
 namespace gpuscope::cli {
 
 void declareAnalyze(const Command& root);
+void declareDebug(const Command& root);
 void declareDecode(const Command& root);
 void declareDiff(const Command& root);
 void declareCheck(const Command& root);
@@ -35,6 +36,7 @@ static void declareCommands(const Command& root) {
     declareListings(root);
     declareShow(root);
     declareHistory(root);
+    declareDebug(root);
     declareObservations(root);
     declareResources(root);
     declareCut(root);

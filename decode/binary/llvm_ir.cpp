@@ -6,6 +6,7 @@
 #include <bit>
 #include <map>
 
+#include "decode/binary/argument_types.h"
 #include "decode/binary/code_object.h"
 #include "decode/text.h"
 
@@ -52,6 +53,16 @@ public:
                 definitions_.emplace(line.substr(0, line.find(' ')), after(line, " = "));
             }
         }
+    }
+
+    std::vector<std::string> baseTypes(std::string_view kernel) const {
+        std::vector<std::string> names;
+        for (std::string_view type : metadata(definitionOf(kernel), "!kernel_arg_base_type ")) {
+            type = after(type, "\"");
+            std::string& name = names.emplace_back(type.substr(0, type.find_first_of(" *\"")));
+            if (const auto count = leadingNumber(after(type, "ext_vector_type("))) name += std::to_string(*count);
+        }
+        return names;
     }
 
     void describe(Kernel& kernel) const {
@@ -145,6 +156,10 @@ private:
 void addSignatures(CodeObject& object, std::string_view llvmIr) {
     const Module module(llvmIr, contains(llvmIr, "target triple = \"r600"));
     for (Kernel& kernel : object.kernels) module.describe(kernel);
+}
+
+std::vector<std::string> argumentBaseTypes(std::string_view llvmIr, std::string_view kernel) {
+    return Module(llvmIr, false).baseTypes(kernel);
 }
 
 std::string_view functionOfLlvmIr(std::string_view llvmIr, std::string_view name) {

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "inspect/install_paths.h"
+#include "inspect/session/handing_over.h"
 #include "replay/reader/call_reader.h"
 
 namespace gpuscope::inspect {
@@ -17,14 +18,6 @@ namespace {
 
 using capture::FileDescriptor;
 using Clock = std::chrono::steady_clock;
-
-// Above the numbers that the worker expects, so that handing one over cannot close another.
-FileDescriptor own(int fd) {
-    const FileDescriptor low(fd);
-    FileDescriptor high(fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, 10));
-    if (!high) throw std::runtime_error(fmt::format("cannot prepare a replay worker: {}", std::strerror(errno)));
-    return high;
-}
 
 std::string lastLines(const FileDescriptor& log) {
     constexpr off_t kShown = 600;
@@ -39,13 +32,13 @@ std::string lastLines(const FileDescriptor& log) {
 
 WorkerLink::WorkerLink(std::string path)
     : path_(std::move(path)),
-      progress_(own(memfd_create("gpuscope-progress", MFD_CLOEXEC))),
-      errors_(own(memfd_create("gpuscope-errors", MFD_CLOEXEC))),
-      nowhere_(own(open("/dev/null", O_RDWR | O_CLOEXEC))) {
+      progress_(forHandingOver(memfd_create("gpuscope-progress", MFD_CLOEXEC))),
+      errors_(forHandingOver(memfd_create("gpuscope-errors", MFD_CLOEXEC))),
+      nowhere_(forHandingOver(open("/dev/null", O_RDWR | O_CLOEXEC))) {
     int ends[2] = {-1, -1};
     socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
-    ourEnd_ = own(ends[0]);
-    workerEnd_ = own(ends[1]);
+    ourEnd_ = forHandingOver(ends[0]);
+    workerEnd_ = forHandingOver(ends[1]);
     if (ftruncate(progress_.get(), sizeof(replay::Progress)) != 0)
         throw std::runtime_error("cannot prepare a replay worker");
     if (!path_.empty()) callCount_ = storage::CallChunks(storage::CaptureFile::open(path_)->database()).callCount();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "decode/binary/argument_types.h"
 #include "decode/text.h"
 #include "inspect/shaders/host_assembly.h"
 
@@ -28,12 +29,15 @@ std::string harmlessOptions(std::string_view options) {
     return kept;
 }
 
-void addKernelSource(Shader& shader, const replay::EventState& state) {
+}  // namespace
+
+std::vector<std::string> addKernelSource(Shader& shader, const replay::EventState& state, std::span<Shader> callees) {
+    std::vector<std::string> baseTypes;
     const std::string name = "program";
     const replay::ShaderSource source = state.shaders.empty() ? replay::ShaderSource{} : state.shaders[0];
     shader.name = state.launch.kernel;
     shader.sources = {{name, source.language, source.text}};
-    if (source.text.empty()) return shader.notes.emplace_back("The program was not built from source."), void();
+    if (source.text.empty()) return shader.notes.emplace_back("The program was not built from source."), baseTypes;
     try {
         const CompiledKernels built =
             compileWithClover(shader.chip, name, source.text, harmlessOptions(state.launch.buildOptions));
@@ -41,8 +45,16 @@ void addKernelSource(Shader& shader, const replay::EventState& state) {
         if (kernel == built.object.kernels.end() || !isSameCode(shader.program, kernel->words))
             throw std::runtime_error("building it again gave other code");
         addKernelFacts(shader, built.object, *kernel, built.llvmIr);
+        baseTypes = argumentBaseTypes(built.llvmIr, shader.name);
+        for (Shader& callee : callees) {
+            const auto function = std::ranges::find_if(built.object.kernels, [&](const Kernel& each) {
+                return each.words.size() >= callee.program.words.size() && isSameCode(callee.program, each.words);
+            });
+            if (function != built.object.kernels.end()) addKernelFacts(callee, built.object, *function, built.llvmIr);
+        }
     } catch (const std::runtime_error& error) {
-        return shader.notes.push_back(fmt::format("It has no line table, LLVM IR or argument list: {}", error.what()));
+        shader.notes.push_back(fmt::format("It has no line table, LLVM IR or argument list: {}", error.what()));
+        return baseTypes;
     }
     if (std::ranges::count(shader.sources, name, &SourceFile::name) == 0)
         shader.sources.push_back({name, source.language});
@@ -51,9 +63,8 @@ void addKernelSource(Shader& shader, const replay::EventState& state) {
     for (const replay::Variable& variable : state.variables)
         if (size_t(variable.location) < shader.arguments.list.size() && !variable.name.empty())
             shader.arguments.list[size_t(variable.location)].name = variable.name;
+    return baseTypes;
 }
-
-}  // namespace
 
 // What was launched is the kernel's own code up to its last reachable instruction, and perhaps functions after it.
 // The literals that the driver relocates are zero or an addend in the object, so only first words are compared.

@@ -15,6 +15,10 @@ void addSources(std::vector<Shader>& shaders, Session& session, EventId event);
 // Whether a compiler has made the code that was launched once more.
 bool isSameCode(const decode::Program& launched, std::span<const uint32_t> built);
 
+// The same for one kernel, and for the functions that it calls. Returns its arguments' types, with typedefs resolved.
+std::vector<std::string> addKernelSource(Shader& shader, const replay::EventState& state,
+                                         std::span<Shader> callees = {});
+
 std::vector<SourceFile> sourcesOf(const replay::EventState& state);
 
 // For a capture with no run on a Radeon: see host_assembly.h.

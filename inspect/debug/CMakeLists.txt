@@ -1,0 +1,2 @@
+gpuscope_target(inspect_debug STATIC USES decode_debug inspect_shaders inspect_texture)
+add_dependencies(inspect_debug gpuscope-debug)

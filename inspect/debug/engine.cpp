@@ -1,0 +1,85 @@
+#include "inspect/debug/engine.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "capture/recorder/child_process.h"
+#include "inspect/cancellation.h"
+#include "inspect/install_paths.h"
+#include "inspect/session/handing_over.h"
+#include "replay/protocol/frames.h"
+
+namespace gpuscope::inspect {
+namespace {
+
+using capture::FileDescriptor;
+using decode::GpuAddress;
+
+constexpr int kEngineSocket = 3, kEngineMemory = 4;
+// From Gfx9 on, addresses are sign-extended from 48 bits.
+constexpr uint64_t kAddressMask = (uint64_t{1} << 48) - 1;
+
+}  // namespace
+
+LaunchMemory::LaunchMemory() : file_(forHandingOver(memfd_create("gpuscope-launch", MFD_CLOEXEC))) {}
+
+std::optional<BufferMapping> LaunchMemory::mappingAt(GpuAddress address) const {
+    const uint64_t at = uint64_t(address) & kAddressMask;
+    const auto after = std::ranges::upper_bound(mappings_, at, {}, &debug::Mapping::address);
+    if (after == mappings_.begin() || at - after[-1].address >= after[-1].size) return std::nullopt;
+    // One file is behind all.
+    return BufferMapping{1, GpuAddress{uint64_t(address) - (at - after[-1].address)}, after[-1].size,
+                         after[-1].fileOffset};
+}
+
+template <class Bytes, class Transfer>
+size_t LaunchMemory::transfer(GpuAddress address, Bytes bytes, Transfer move) const {
+    size_t done = 0;
+    for (std::optional<BufferMapping> mapping; done < bytes.size() && (mapping = mappingAt(address + done));) {
+        const uint64_t inside = uint64_t(address + done) - uint64_t(mapping->address);
+        const ssize_t moved = move(file_.get(), &bytes[done], std::min(bytes.size() - done, mapping->size - inside),
+                                   off_t(mapping->offsetInBuffer + inside));
+        if (moved <= 0) break;
+        done += size_t(moved);
+    }
+    return done;
+}
+
+size_t LaunchMemory::read(GpuAddress address, std::span<std::byte> out) const { return transfer(address, out, pread); }
+
+void LaunchMemory::write(GpuAddress address, std::span<const std::byte> bytes) const {
+    if (transfer(address, bytes, pwrite) < bytes.size())
+        throw std::runtime_error(fmt::format("the launch's memory at {:#x} cannot be written", uint64_t(address)));
+}
+
+DebugEngine::DebugEngine(const decode::Chip& chip) {
+    int ends[2] = {-1, -1};
+    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
+    socket_ = FileDescriptor(ends[0]);
+    const FileDescriptor theirs = forHandingOver(ends[1]);
+    pid_ = capture::spawn({.command = {privateFile("gpuscope-debug"), std::string(chip.name)},
+                           .descriptors = {{kEngineSocket, theirs.get()}, {kEngineMemory, memory_->descriptor()}}});
+}
+
+DebugEngine::~DebugEngine() {
+    if (!pid_) return;
+    kill(pid_, SIGKILL);
+    capture::waitFor(pid_);
+}
+
+debug::Reply DebugEngine::ask(const debug::Request& request) {
+    std::vector<uint8_t> bytes = bytesOf(request);
+    while (replay::writeFrame(socket_.get(), bytes) && replay::readFrame(socket_.get(), bytes)) {
+        debug::Reply reply = debug::replyOf(bytes);
+        if (!reply.error.empty()) throw std::runtime_error(reply.error);
+        if (!reply.isBusy) return reply;
+        bytes = {!isCancelled(reply.groupsDone, reply.groups)};
+    }
+    throw std::runtime_error("the debugger's engine " +
+                             (pid_ ? capture::waitFor(std::exchange(pid_, 0)).describe() : "has ended"));
+}
+
+}  // namespace gpuscope::inspect
