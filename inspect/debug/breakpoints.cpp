@@ -95,13 +95,18 @@ Breakpoint breakpointAt(const DebugCode& code, SourceLine line) {
             made.line = at;
     if (!made.line) throw std::runtime_error(fmt::format("no code comes from {} or a later one", code.nameOf(line)));
     made.subject = code.nameOf(*made.line);
-    bool blockHasOne = false;
-    for (const CodePlace& place : places) {
-        const decode::Instruction& instruction = code.instructionAt(place);
-        blockHasOne &= !instruction.labelled;
-        if (code.lineOf(place) == made.line && !std::exchange(blockHasOne, true))
-            made.trap.addresses.push_back(code.addressOf(place));
-        blockHasOne &= instruction.flow == decode::Flow::Next || instruction.flow == decode::Flow::Call;
+    // A jump often just has the line of what came before it, and so counts only where the line has nothing else.
+    for (const bool takesJumps : {false, true}) {
+        if (!made.trap.addresses.empty()) break;
+        bool blockHasOne = false;
+        for (const CodePlace& place : places) {
+            const decode::Instruction& instruction = code.instructionAt(place);
+            const bool goesOn = instruction.flow == decode::Flow::Next || instruction.flow == decode::Flow::Call;
+            blockHasOne &= !instruction.labelled;
+            if (code.lineOf(place) == made.line && (goesOn || takesJumps) && !std::exchange(blockHasOne, true))
+                made.trap.addresses.push_back(code.addressOf(place));
+            blockHasOne &= goesOn;
+        }
     }
     std::ranges::sort(made.trap.addresses);
     return made;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <cstring>
 #include <numeric>
 
@@ -29,6 +30,7 @@ std::string bytesText(std::span<const uint8_t> bytes, const NumberFormat& format
     for (size_t at = 0; at < bytes.size(); at += format.bytes) {
         uint64_t bits = 0;
         std::memcpy(&bits, &bytes[at], format.bytes);
+        if (bytes.size() == 4 && &format == &formatOf(debug::Type{})) return valueText(debug::Type{}, bits);
         text +=
             (at ? " " : "") + std::string(format.kind == Kind::Raw && !format.isBinary ? "0x" : "") + format.text(bits);
     }
@@ -39,7 +41,9 @@ std::string valueText(const debug::Type& type, uint64_t bits) {
     if (type.isPointer) return fmt::format("{:#x}", bits);
     if (type.kind != Kind::Raw) return formatOf(type).text(bits);
     const auto as = [&](Kind kind) { return formatOf(debug::Type{kind, type.bytes}).text(bits); };
-    return fmt::format("0x{} ({}, {})", as(Kind::Raw), as(Kind::Signed), as(Kind::Float));
+    const double size = std::abs(floatOf(debug::Type{Kind::Float, type.bytes}, bits));
+    return fmt::format("0x{} ({})", as(Kind::Raw),
+                       size > 1e-12 && size < 1e12 ? as(Kind::Float) + " as a float" : as(Kind::Signed));
 }
 
 std::string valueText(const Debugger& debugger, const debug::Value& value, const NumberFormat* format) {

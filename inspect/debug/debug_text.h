@@ -14,7 +14,7 @@ std::string placeText(const DebugCode& code, uint64_t address);
 
 // The values that the bytes hold, with spaces between. Bytes too few for the format are shown one by one.
 std::string bytesText(std::span<const uint8_t> bytes, const debug::NumberFormat& format);
-// In the type's own format. Raw bits are shown as hexadecimal, as a whole number and as a float.
+// In the type's own format. Raw bits are shown in hexadecimal, and as the float or whole number that they look like.
 std::string valueText(const debug::Type& type, uint64_t bits);
 // The chosen lane's, with all components and with the name of what a pointer points at. Throws when it has none.
 std::string valueText(const Debugger& debugger, const debug::Value& value, const debug::NumberFormat* format = nullptr);

@@ -18,6 +18,9 @@ using replay::Variable;
 
 constexpr uint32_t kMostNamedComponents = 256;  // Of one variable.
 
+// From Gfx9 on, the upper 16 bits of an address may repeat the highest that is used.
+uint64_t distance(uint64_t from, uint64_t to) { return (to - from) << 16 >> 16; }
+
 // Raw words for a struct.
 Type typeOf(const Variable& variable, const std::vector<std::string>& baseTypes) {
     std::string_view name = variable.type;
@@ -112,10 +115,8 @@ void nameMemory(DebugTarget& target, const std::vector<std::string>& baseTypes) 
 }
 
 const Region* DebugTarget::regionAt(uint64_t address) const {
-    constexpr unsigned kUnusedBits = 16;  // From Gfx9 on, they repeat the highest that is used.
-    const auto found = std::ranges::find_if(regions, [&](const Region& region) {
-        return (address - region.address) << kUnusedBits >> kUnusedBits < region.size;
-    });
+    const auto found = std::ranges::find_if(
+        regions, [&](const Region& region) { return distance(region.address, address) < region.size; });
     return found == regions.end() ? nullptr : &*found;
 }
 
@@ -123,9 +124,9 @@ std::string DebugTarget::nameOf(Space space, uint64_t address) const {
     static const Region kLds{.name = "lds"};
     const Region* region = space == Space::Lds ? &kLds : regionAt(address);
     if (!region) return fmt::format("{:#x}", address);
-    const uint64_t offset = (address - region->address) << 16 >> 16, stride = region->element.stride();
-    return fmt::format("{}[{}]{}", region->name, offset / stride,
-                       offset % stride ? fmt::format("+{}", offset % stride) : "");
+    const uint64_t inside = distance(region->address, address), stride = region->element.stride();
+    return fmt::format("{}[{}]{}", region->name, inside / stride,
+                       inside % stride ? fmt::format("+{}", inside % stride) : "");
 }
 
 }  // namespace gpuscope::inspect

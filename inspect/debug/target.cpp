@@ -31,7 +31,7 @@ Held replayAndHold(Session& session, const Event& event, const Chip& chip, Debug
         launch.environment["GPUSCOPE_VGPU_HOLD"] = "1";
         launch.descriptors[kDeviceHold] = engine.memory()->descriptor();
     });
-    worker.onProgress = isCancelled;
+    worker.onProgress = [](uint64_t call, uint64_t end) { return !isCancelled(call, end); };
     worker.hangLimit = std::chrono::hours(24);  // The device stops a kernel that runs away, and others may be long.
     replay::Request request{.end = uint64_t(event.call), .serialise = true, .skipsExecution = true, .inspect = true};
     worker.ask(request);

@@ -56,11 +56,15 @@ Json numbersOf(const NumberFormat& format, uint64_t bits, unsigned size) {
 
 unsigned sizeOf(const debug::Type& type) { return type.isPointer ? 8 : type.bytes; }
 
-// A typed value is converted to a format of another kind, as gdb does; raw bits are read as it.
-uint64_t bitsFor(const NumberFormat& format, const debug::Type& type, uint64_t bits) {
-    if (type.kind == Kind::Raw || type.isPointer || format.kind == Kind::Raw) return bits;
-    if (format.kind == Kind::Float) return bitsOfFloat({format.kind, format.bytes}, floatOf(type, bits));
-    return bits;
+// Between floats and whole numbers a value is converted, as in gdb. Raw bits are only read another way.
+debug::Value evaluateFor(Console& console, const Typed& typed) {
+    debug::Value value = console.debugger.evaluate(typed.arguments);
+    const debug::Type& type = value.type;
+    const NumberFormat& format = formatNamed(typed.format, type);
+    const bool converts = type.kind != Kind::Raw && format.kind != Kind::Raw && !type.isPointer &&
+                          type.components == 1 && (type.kind == Kind::Float || format.kind == Kind::Float) &&
+                          &format != &formatOf(type);
+    return converts ? console.debugger.evaluate(fmt::format("({})({})", format.name, typed.arguments)) : value;
 }
 
 // A format of 8 bytes takes the next register too.
@@ -114,11 +118,10 @@ void showSpan(Console& console, const debug::Span& span, const NumberFormat& for
 
 Json showValue(Console& console, const Typed& typed) {
     if (decode::text::contains(typed.arguments, "@")) return showMemory(console, typed), Json::object();
-    debug::Value value = console.debugger.evaluate(typed.arguments);
+    const debug::Value value = evaluateFor(console, typed);
     const NumberFormat* format = typed.formatFor(value.type);
-    uint64_t& bits = value.lanes[console.state().view->lane];
+    const uint64_t bits = value.lanes[console.state().view->lane];
     Json json = {{"expression", typed.arguments}, {"type", value.type.name()}, {"bits", bits}};
-    if (format) bits = bitsFor(*format, value.type, bits);
     const std::string text = valueText(console.debugger, value, format);
     json.update(
         {{"value", numbersOf(format ? *format : formatOf(value.type), bits, sizeOf(value.type))}, {"text", text}});
@@ -128,7 +131,7 @@ Json showValue(Console& console, const Typed& typed) {
 
 void showLanes(Console& console, const Typed& typed) {
     const DebugState& state = console.state();
-    const debug::Value value = console.debugger.evaluate(typed.arguments);
+    const debug::Value value = evaluateFor(console, typed);
     if (!value.known) throw std::runtime_error(value.whyUnknown);
     const NumberFormat& format = formatNamed(typed.format, value.type);
     console.record["exec"] = state.wave().exec;
@@ -142,7 +145,7 @@ void showLanes(Console& console, const Typed& typed) {
         std::vector<Cell> cells;
         for (unsigned lane = 0; lane < kLanes; ++lane) {
             const bool isKnown = value.known >> lane & 1;
-            const uint64_t bits = bitsFor(format, value.type, value.lanes[lane]);
+            const uint64_t bits = value.lanes[lane];
             cells.push_back({isKnown ? format.textOfAll(bits, sizeOf(value.type)) : "?"});
             console.record["lanes"].push_back(isKnown ? numbersOf(format, bits, sizeOf(value.type)) : Json());
         }
@@ -166,13 +169,13 @@ void showMemory(Console& console, const Typed& typed) {
 void showLds(Console& console, const Typed& typed) {
     const size_t words = console.state().view->lds.size();
     if (words == 0) return console.say("The launch has no LDS.");
-    showSpan(console, {debug::Space::Lds, 0, 4 * words}, formatNamed(typed.format, {}));
+    showSpan(console, {debug::Space::Lds, 0, 4 * words}, formatNamed(typed.format, debug::Type{}));
 }
 
 void showRegisters(Console& console, const Typed& typed) {
     const DebugState& state = console.state();
     const debug::View& view = *state.view;
-    const NumberFormat& format = formatNamed(typed.format, {});
+    const NumberFormat& format = formatNamed(typed.format, debug::Type{});
     Json changed = Json::array();
     std::string line;
     for (const SpecialRegister& special : specialRegisters()) {
@@ -204,7 +207,7 @@ void showRegisters(Console& console, const Typed& typed) {
 }
 
 void showVgprs(Console& console, const Typed& typed) {
-    const NumberFormat& format = formatNamed(typed.format, {});
+    const NumberFormat& format = formatNamed(typed.format, debug::Type{});
     console.record["exec"] = console.state().wave().exec;
     for (size_t index = 0; index < console.state().vgprCount(); ++index)
         console.record["vgprs"].push_back(showVgpr(console, index, format));
