@@ -73,9 +73,11 @@ install(FILES README.md CHANGELOG.md DESTINATION share/doc/gpuscope COMPONENT fu
 install(DIRECTORY docs DESTINATION share/doc/gpuscope COMPONENT full)
 install(DIRECTORY examples DESTINATION share/doc/gpuscope COMPONENT full REGEX "examples/CMakeLists.txt$" EXCLUDE)
 
-# For the authors of plugins.
+# For the authors of plugins. It works from the build tree too.
 include(CMakePackageConfigHelpers)
-set(version_file ${PROJECT_BINARY_DIR}/generated/gpuscope-config-version.cmake)
-write_basic_package_version_file(${version_file} COMPATIBILITY SameMajorVersion)
+set(package ${PROJECT_BINARY_DIR}/lib/cmake/gpuscope)
+configure_file(packaging/gpuscope-config.cmake ${package}/gpuscope-config.cmake COPYONLY)
+write_basic_package_version_file(${package}/gpuscope-config-version.cmake COMPATIBILITY SameMajorVersion)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/plugins/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 install(DIRECTORY plugins/include/ DESTINATION include COMPONENT full)
-install(FILES packaging/gpuscope-config.cmake ${version_file} DESTINATION lib/cmake/gpuscope COMPONENT full)
+install(DIRECTORY ${package} DESTINATION lib/cmake COMPONENT full)

@@ -91,6 +91,17 @@ void checkIndices(const HardwareDraw& draw, const Surroundings& around, Findings
     checkRange(around, "VGT_DMA_BASE", draw.indices->address, count * draw.indices->bytesPerIndex, findings);
 }
 
+// On Evergreen and Cayman, a kernel writes an image through a colour target that is set for random access.
+void checkWrittenImages(const Chip& chip, const RegisterState& state, const Surroundings& around, Findings& findings) {
+    if (chip.generation < Generation::Evergreen || chip.generation > Generation::Cayman) return;
+    const uint32_t mask = state.value("CB_TARGET_MASK").value_or(0);
+    for (uint32_t slot = 0; slot < 8; ++slot) {
+        const auto target = mask >> 4 * slot & 0xf ? colorTarget(state, slot) : std::nullopt;
+        if (target && target->surface && (*target)["RAT"])
+            checkDescriptor(chip, *target, fmt::format("the image in CB_COLOR{}", slot), around, findings);
+    }
+}
+
 }  // namespace
 
 const DrawChecker::Shader* DrawChecker::shaderOf(const ShaderLaunch& launch, const GpuMemory& memory) {
@@ -145,7 +156,7 @@ void DrawChecker::check(const HardwareDraw& draw, const Surroundings& around, Fi
         checkAlignment("DATA_OFFSET", *draw.arguments, 4, findings);
         checkRange(around, "DATA_OFFSET", *draw.arguments, draw.kind == LaunchKind::Draw ? 16 : 12, findings);
     }
-    if (draw.kind == LaunchKind::Dispatch) return;
+    if (draw.kind == LaunchKind::Dispatch) return checkWrittenImages(chip_, draw.registers, around, findings);
     checkIndices(draw, around, findings);
     for (const Descriptor& target : renderTargets(draw.registers)) {
         std::string name(nameOf(target.kind));

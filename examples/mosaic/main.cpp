@@ -12,7 +12,7 @@ namespace {
 
 using namespace example;
 
-constexpr int kWidth = 640, kHeight = 480, kTextureSide = 512;
+constexpr int kWidth = 640, kHeight = 480;
 constexpr Vector kEye{0, 3.1f, 6.2f}, kHaze{0.1f, 0.05f, 0.16f};
 
 // The uniform block, in std140 layout.
@@ -94,22 +94,21 @@ Model uploadMesh(const Mesh& mesh, const std::string& label) {
     return model;
 }
 
-void uploadTexture() {
+void uploadTexture(int side) {
     GLuint texture = 0;
     glGenTextures(1, &texture);
     glBindTexture(GL_TEXTURE_2D, texture);
     glObjectLabel(GL_TEXTURE, texture, -1, "rose mosaic");
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, kTextureSide, kTextureSide, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-                 paintMosaic(kTextureSide).data());
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, side, side, 0, GL_RGBA, GL_UNSIGNED_BYTE, paintMosaic(side).data());
     glGenerateMipmap(GL_TEXTURE_2D);
 }
 
 class Scene {
 public:
-    Scene() {
+    explicit Scene(int textureSide) {
         const DebugGroup group("Load");
-        uploadTexture();
+        uploadTexture(textureSide);
         floor_ = uploadMesh(makeFloor(), "floor");
         knot_ = uploadMesh(makeKnot(), "knot");
         glBindBufferBase(GL_UNIFORM_BUFFER, 0, uploadBuffer(GL_UNIFORM_BUFFER, std::vector<Lamps>(1), "lamps"));
@@ -159,11 +158,12 @@ private:
 
 int main(int argc, char** argv) {
     const int frames = argc > 1 ? std::atoi(argv[1]) : 3;
-    require(frames > 0 && argc <= 2, "usage: mosaic [FRAMES]");
+    const int textureSide = argc > 2 ? std::atoi(argv[2]) : 512;
+    require(frames > 0 && textureSide > 0 && textureSide <= 8192 && argc <= 3, "usage: mosaic [FRAMES [TEXTURE_SIDE]]");
 
     EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, nullptr);
     EGLSurface surface = openSurface(display);
-    const Scene scene;
+    const Scene scene(textureSide);
     std::vector<std::byte> picture(size_t{kWidth} * kHeight * 4);
     for (int frame = 0; frame < frames; ++frame) {
         scene.draw(frame);

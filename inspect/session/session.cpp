@@ -89,8 +89,9 @@ storage::Run Session::radeonRun(const std::optional<std::string>& name) const {
     std::vector<storage::Run> runs = file_->runs();
     std::ranges::reverse(runs);
     std::ranges::stable_partition(runs, &storage::Run::complete);
-    auto found =
-        std::ranges::find_if(runs, [&](const storage::Run& run) { return run.chip && (!name || run.name == *name); });
+    auto found = std::ranges::find_if(runs, [&](const storage::Run& run) {
+        return run.chip && (!name || run.name == *name || std::to_string(int64_t(run.id)) == *name);
+    });
     if (found != runs.end()) return *found;
     const std::string chip(name ? decode::chipNamed(*name).name : "polaris10");
     found = std::ranges::find(runs, chip, &storage::Run::chip);

@@ -64,7 +64,7 @@ void printEvents(const Arguments& arguments) {
     const auto groups = session.debugGroups();
     inspect::CallPrinter printer(session.file());
     std::optional<JsonList> list;
-    arguments.json ? void(list.emplace()) : fmt::print("{:>7} {:>6} {:>8}  {:<9}\n", "Event", "Frame", "Call", "Kind");
+    arguments.json ? void(list.emplace()) : fmt::print("{:>7} {:>6} {:>8}  {}\n", "Event", "Frame", "Call", "Kind");
     uint64_t shown = 0;
     for (uint64_t first = arguments.filter.from; first < session.eventCount() && shown < arguments.filter.count;
          first += kBatch) {

@@ -53,7 +53,10 @@ void declareShow(const Command& root) {
     command.option("FILE", arguments->file, "The capture").required();
     command.option("EVENT", arguments->event, "Its number, as 'events' lists it").required();
     command.option("SECTION", arguments->section, "What to show").required().oneOf(names);
-    command.option("--gpu", arguments->gpu, "The run to look at; by default the newest on a Radeon").valueName("CHIP");
+    command
+        .option("--gpu", arguments->gpu,
+                "The run, by its chip, or its name or number in 'info' (the newest on a Radeon)")
+        .valueName("CHIP");
     command.option("--draw", arguments->draw, "Which hardware draw; for mesh, which of a multi-draw").valueName("N");
     command.flag("--changed", arguments->changedOnly, "registers: only those changed since the draw before");
     command.option("--buffer", arguments->buffer, "constants: only this buffer").valueName("N");
