@@ -5,6 +5,7 @@
 #include "capture/channel/sender.h"
 #include "capture/guest/cl/hooks.h"
 #include "capture/guest/entry_points.h"
+#include "capture/guest/finished_events.h"
 #include "capture/guest/gl/hooks.h"
 #include "capture/guest/limits.h"
 #include "capture/guest/linking.h"
@@ -79,6 +80,7 @@ uint64_t intercept(Fn id, uint64_t* slots) {
         isRecordedAtEntry(function) ? runRecorded(call, driver, slots) : runForResults(call, driver, slots, 0, [] {});
         afterGlCall(call);
     }
+    if (function.event != api::EventKind::None) finishEvent(call);
     return call.result();
 }
 

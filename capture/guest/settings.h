@@ -9,7 +9,9 @@ constexpr const char* kLimitsVariable = "GPUSCOPE_LIMITS";
 constexpr const char* kOverlayVariable = "GPUSCOPE_OVERLAY";
 // "A-B": the frames that are kept, and whose pictures are therefore sampled.
 constexpr const char* kFramesVariable = "GPUSCOPE_FRAMES";
-// Set when the window must not be read: on a virtual chip that is a draw, which would lose the device.
+// Set when the window must not be read: on a virtual chip that is a draw, which may lose the device.
 constexpr const char* kNoPicturesVariable = "GPUSCOPE_NO_PICTURES";
+// Set when each event is to be finished before its call returns.
+constexpr const char* kFinishEventsVariable = "GPUSCOPE_FINISH_EVENTS";
 
 }  // namespace gpuscope::capture

@@ -71,6 +71,7 @@ void CallIndex::examine(uint64_t call, uint32_t process, uint32_t thread, const 
     const auto groups = groups_.find({process, header.context});
     events_.push_back({call, &function, frame_, thread, header.context,
                        groups == groups_.end() ? std::nullopt : std::optional(groups->second.back())});
+    latestEvent_ = {call, latestEvent_ ? latestEvent_->second + 1 : 0};
     if (events_.size() == kEventBatch) insertEvents(insertEvents_, kEventBatch);
     if (function.event == api::EventKind::Swap) ++frame_;
 }

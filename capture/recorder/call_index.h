@@ -24,6 +24,8 @@ public:
 
     // The number of the frame that is being drawn.
     uint64_t frame() const { return frame_; }
+    // The call and the id of the newest event.
+    std::optional<std::pair<uint64_t, int64_t>> latestEvent() const { return latestEvent_; }
 
 private:
     enum class Interest : uint8_t { NotSeenYet, None, Some };
@@ -47,6 +49,7 @@ private:
     std::vector<Interest> interests_;
     std::vector<Event> events_;
     bool hasEvents_ = false;
+    std::optional<std::pair<uint64_t, int64_t>> latestEvent_;
     uint64_t frame_;
     std::map<std::pair<uint32_t, uint32_t>, std::vector<int64_t>> groups_;      // By process and context.
     std::map<std::tuple<uint32_t, api::Meaning, uint64_t>, int64_t> labelled_;  // The newest row of each GL name.

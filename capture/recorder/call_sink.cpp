@@ -17,7 +17,7 @@ CallSink::Thread& CallSink::findThread(uint64_t key) {
 }
 
 void CallSink::receive(const Sender& sender, const Message& message) {
-    if (lastFrame_ && writer_.index().frame() > *lastFrame_) return;
+    if (isDropping()) return;
     switch (message.kind) {
     case MessageKind::Call: {
         Thread& thread = threadOf(sender, message.thread);
@@ -68,7 +68,7 @@ void CallSink::leave(Thread& thread, const Sender& sender, const Message& messag
 }
 
 void CallSink::ended(const Sender& sender) {
-    const bool dropping = lastFrame_ && writer_.index().frame() > *lastFrame_;
+    const bool dropping = isDropping();
     std::vector<uint64_t> keys;
     for (const auto& [key, thread] : threads_)
         if (key >> 32 == sender.process) keys.push_back(key);

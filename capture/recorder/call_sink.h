@@ -19,6 +19,9 @@ public:
     void ended(const Sender& sender) override;
     void flush() override { writer_.flush(); }
 
+    // Nothing while calls are dropped.
+    auto latestEvent() { return isDropping() ? std::nullopt : writer_.index().latestEvent(); }
+
 private:
     struct Thread {
         uint32_t id = 0;
@@ -33,6 +36,7 @@ private:
         const uint64_t key = uint64_t(sender.process) << 32 | number;
         return recentThread_.first == key ? *recentThread_.second : findThread(key);
     }
+    bool isDropping() { return lastFrame_ && writer_.index().frame() > *lastFrame_; }
     Thread& findThread(uint64_t key);
     static void enter(Thread& thread, const Message& message);
     void leave(Thread& thread, const Sender& sender, const Message& message);

@@ -10,6 +10,7 @@
 #include <unordered_map>
 
 #include "capture/guest/drm/messages.h"
+#include "capture/recorder/call_sink.h"
 
 namespace gpuscope::capture {
 namespace {
@@ -68,8 +69,8 @@ struct Process {
 
 class DriverSink : public Sink {
 public:
-    DriverSink(storage::CaptureFile& file, storage::RunId run, int errorFile)
-        : file_(file), run_(run), errorFile_(errorFile) {}
+    DriverSink(storage::CaptureFile& file, storage::RunId run, int errorFile, CallSink* calls)
+        : file_(file), run_(run), errorFile_(errorFile), calls_(calls) {}
 
     void receive(const Sender& sender, const Message& message) override {
         if (message.kind != MessageKind::Driver) return;
@@ -171,10 +172,9 @@ private:
         const auto node = process.inKernel.extract(submitted.submission);
         if (!node) return;
         const auto& [row, queue] = node.mapped();
-        if (submitted.error)
-            database().prepare("UPDATE submissions SET error = ? WHERE id = ?").run(submitted.error, row);
-        else
-            process.inFlight[queue].push_back({row, submitted.sequence});
+        if (!submitted.error) return process.inFlight[queue].push_back({row, submitted.sequence});
+        database().prepare("UPDATE submissions SET error = ? WHERE id = ?").run(submitted.error, row);
+        markLatestEvent();  // Mesa ends the program before the event is finished.
     }
 
     static void handle(Process& process, const drm::Wait& wait) { process.waiting += wait.change > 0 ? 1 : -1; }
@@ -186,7 +186,16 @@ private:
 
     void handle(Process& process, const drm::Lost& lost) { giveUpInFlight(process, lost.device); }
 
+    void markLatestEvent() {
+        if (const auto latest = calls_ ? calls_->latestEvent() : std::nullopt)
+            markUpToHere({latest->first, latest->second});
+    }
+
     void handle(Process& /*process*/, const drm::Mark& mark) {
+        mark.call == drm::Mark::kLatestEvent ? markLatestEvent() : markUpToHere(mark);
+    }
+
+    void markUpToHere(const drm::Mark& mark) {
         const auto event = mark.event < 0 ? std::nullopt : std::optional(mark.event);
         if (firstUnmarked_ != nextSubmission_) mark_.run(mark.call, event, firstUnmarked_);
         firstUnmarked_ = nextSubmission_;
@@ -217,6 +226,7 @@ private:
     storage::CaptureFile& file_;
     storage::RunId run_;
     int errorFile_;
+    CallSink* calls_;
     off_t outputStored_ = 0;
     std::map<uint32_t, Process> processes_;
     int64_t nextSubmission_ = database().value<int64_t>("SELECT max(id) + 1 FROM submissions").value_or(0);
@@ -239,8 +249,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Sink> makeDriverSink(storage::CaptureFile& file, storage::RunId run, int errorFile) {
-    return std::make_unique<DriverSink>(file, run, errorFile);
+std::unique_ptr<Sink> makeDriverSink(storage::CaptureFile& file, storage::RunId run, int errorFile, CallSink* calls) {
+    return std::make_unique<DriverSink>(file, run, errorFile, calls);
 }
 
 }  // namespace gpuscope::capture

@@ -8,7 +8,11 @@
 
 namespace gpuscope::capture {
 
+class CallSink;
+
 // `errorFile`, if given, is the file that the program has as standard error. Its text is stored, divided at the marks.
-std::unique_ptr<Sink> makeDriverSink(storage::CaptureFile& file, storage::RunId run, int errorFile = -1);
+// `calls` is given where the program finishes each of its own events.
+std::unique_ptr<Sink> makeDriverSink(storage::CaptureFile& file, storage::RunId run, int errorFile = -1,
+                                     CallSink* calls = nullptr);
 
 }  // namespace gpuscope::capture

@@ -50,13 +50,14 @@ std::string commonLimits(const std::vector<const decode::Chip*>& chips) {
 
 capture::Launch launchUnderGuest(const CaptureOptions& options) {
     capture::Launch launch{options.command};
-    for (const char* variable :
-         {capture::kLimitsVariable, capture::kFramesVariable, capture::kOverlayVariable, capture::kNoPicturesVariable})
+    for (const char* variable : {capture::kLimitsVariable, capture::kFramesVariable, capture::kOverlayVariable,
+                                 capture::kNoPicturesVariable, capture::kFinishEventsVariable})
         launch.environment[variable] = std::nullopt;
     launch.environment[capture::drm::kMemoryVariable] = options.direct || options.gpuMemory ? "1" : "0";
     if (options.direct) {
         useVirtualChip(launch, *options.chips.at(0), Unexecutable::LosesDevice);
         launch.environment[capture::kNoPicturesVariable] = "1";
+        launch.environment[capture::kFinishEventsVariable] = "1";
     } else if (!options.chips.empty()) {
         launch.environment[capture::kLimitsVariable] = commonLimits(options.chips);
     }
@@ -110,9 +111,9 @@ capture::ExitStatus captureProgram(const CaptureOptions& options) {
         const capture::Launch launch = launchUnderGuest(options);
         file->setMeta("command", fmt::format("{}", fmt::join(options.command, " ")));
         file->setMeta("environment", driverEnvironment());
-        file->addRun({.name = "host"});
+        file->addRun({.name = "host", .serialised = options.direct});
         capture::CallSink calls(*file, options.frames ? std::optional(options.frames->last) : std::nullopt);
-        const auto driver = capture::makeDriverSink(*file, storage::RunId::Host);
+        const auto driver = capture::makeDriverSink(*file, storage::RunId::Host, -1, options.direct ? &calls : nullptr);
         const capture::ExitStatus status =
             capture::record(*file, launch, {&calls, driver.get()},
                             {.supervise = options.supervise, .tick = [&](int) { started = true; }});

@@ -73,6 +73,7 @@ EventReport Explorer::report(const Selection& selection) {
         texturesOf(report.state.value_or(replay::EventState{}), report.hardware ? &report.hardware->chip : nullptr,
                    report.draw ? &report.resources : nullptr);
     if (report.hardware) {
+        placeByCopies(report.textures, *report.hardware);
         // They read the file, which only this thread may do.
         for (EventSubmission& submission : report.hardware->submissions) submission.memory.reset();
         for (EventDraw& draw : report.hardware->draws) draw.memory.reset();
@@ -107,10 +108,10 @@ void Explorer::addEarlier(EventReport& report) {
     report.earlierEvent = earlier->id;
 }
 
-std::shared_ptr<const decode::GpuMemory> Explorer::memoryAt(const Selection& selection) {
+std::shared_ptr<const SubmissionMemory> Explorer::memoryAt(const Selection& selection) {
     if (selection.run.empty()) return nullptr;
     const HardwareEvent hardware = runNamed(selection.run).radeon.hardware(session_.event(selection.event));
-    return hardware.draws.empty() ? nullptr : hardware.draw(selection.draw).memory;
+    return runMemoryOf(hardware, selection.draw);
 }
 
 }  // namespace gpuscope::inspect

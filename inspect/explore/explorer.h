@@ -25,7 +25,7 @@ public:
     EventReport report(const Selection& selection);
 
     // The memory that the selected draw saw; null when there is no such draw. It must not leave this thread.
-    std::shared_ptr<const decode::GpuMemory> memoryAt(const Selection& selection);
+    std::shared_ptr<const SubmissionMemory> memoryAt(const Selection& selection);
 
 private:
     struct OpenRun;

@@ -40,14 +40,19 @@ public:
         const Buffer& buffer = history_.buffers_[mapping.buffer];
         // In the caller's own spelling of the upper bits.
         const GpuAddress start{(uint64_t(address) & ~kAddressMask) | mapping.address};
-        return BufferMapping{uint64_t(mapping.buffer),
-                             start,
-                             mapping.size,
-                             mapping.offset,
-                             buffer.inVram,
-                             found->listed || buffer.alwaysResident || !mapping.buffer,
-                             mapping.sparse};
+        return BufferMapping{
+            uint64_t(mapping.buffer), start,         mapping.size,
+            mapping.offset,           buffer.inVram, found->listed || buffer.alwaysResident || !mapping.buffer,
+            mapping.sparse,           buffer.origin};
     }
+
+    std::unique_ptr<SubmissionMemory> afterwards() const override {
+        auto later = std::make_unique<View>(*this);
+        later->nextUses_.emplace();
+        return later;
+    }
+
+    bool missesWork() const override { return history_.missesWork_; }
 
     std::vector<GpuAddress> listedAddresses() const override {
         std::vector<GpuAddress> addresses;
@@ -105,7 +110,15 @@ private:
         const Found* found = find(address);
         if (!found) return {};
         const Mapping& mapping = *found->mapping;
-        return history_.bytesAt(mapping.buffer, mapping.offset + (address - mapping.address), submission_);
+        const std::optional<int64_t> when = nextUses_ ? nextUseOf(mapping.buffer) : submission_;
+        return when ? history_.bytesAt(mapping.buffer, mapping.offset + (address - mapping.address), *when)
+                    : storage::Bytes{};
+    }
+
+    std::optional<int64_t> nextUseOf(int64_t buffer) const {
+        const auto [entry, isNew] = nextUses_->try_emplace(buffer);
+        if (isNew) entry->second = history_.nextUse(buffer, gpu_, submission_);
+        return entry->second;
     }
 
     MemoryHistory& history_;
@@ -115,17 +128,21 @@ private:
     std::map<uint64_t, storage::BlobId> commandBuffers_;
     mutable std::map<uint64_t, Found> found_;
     mutable bool searchedAll_ = false;
+    mutable std::optional<std::map<int64_t, std::optional<int64_t>>> nextUses_;  // By buffer, in a view of afterwards.
 };
 
-MemoryHistory::MemoryHistory(storage::CaptureFile& file, storage::RunId run, bool isVirtual) : file_(file) {
+MemoryHistory::MemoryHistory(storage::CaptureFile& file, storage::RunId run, bool isVirtual)
+    : file_(file), missesWork_(isVirtual && run != storage::RunId::Host) {
     auto buffers = file.database().query(
         "SELECT id, in_vram, always_resident, cpu_mapped, copied FROM gpu_buffers"
         " WHERE gpu IN (SELECT id FROM gpus WHERE run = ?)",
         run);
     while (buffers.step()) {
-        // A buffer that only the GPU writes is left untouched by a chip that executes nothing.
-        const bool unwrittenIsZero = buffers.get<bool>(4) && (buffers.get<bool>(3) || !isVirtual);
-        buffers_[buffers.get<int64_t>(0)] = {buffers.get<bool>(1), buffers.get<bool>(2), unwrittenIsZero};
+        // What a virtual chip has not written may be what it skipped.
+        const bool onlyExecuted = isVirtual && !buffers.get<bool>(3);
+        buffers_[buffers.get<int64_t>(0)] = {buffers.get<bool>(1), buffers.get<bool>(2),
+                                             buffers.get<bool>(4) && !onlyExecuted,
+                                             onlyExecuted ? decode::Origin::Executed : decode::Origin::Read};
     }
     auto rows = file.database().query(
         "SELECT gpu, buffer, address, size, offset, first_submission, end_submission, sparse FROM gpu_mappings"
@@ -143,6 +160,19 @@ MemoryHistory::MemoryHistory(storage::CaptureFile& file, storage::RunId run, boo
 
 std::unique_ptr<SubmissionMemory> MemoryHistory::at(int64_t submission, int64_t gpu, std::vector<int64_t> listed) {
     return std::make_unique<View>(*this, submission, gpu, std::move(listed));
+}
+
+std::optional<int64_t> MemoryHistory::nextUse(int64_t buffer, int64_t gpu, int64_t submission) {
+    auto rows = file_.database().query("SELECT id, buffers FROM submissions WHERE id > ? AND gpu = ? ORDER BY id",
+                                       submission, gpu);
+    while (rows.step()) {
+        const storage::Bytes listed = blob(rows.get<storage::BlobId>(1));
+        bool isListed = buffers_[buffer].alwaysResident;
+        for (size_t at = 0; !isListed && at + sizeof buffer <= listed.size(); at += sizeof buffer)
+            isListed = std::memcmp(&listed[at], &buffer, sizeof buffer) == 0;
+        if (isListed) return rows.get<int64_t>(0);
+    }
+    return std::nullopt;
 }
 
 storage::Bytes MemoryHistory::blob(storage::BlobId id) {

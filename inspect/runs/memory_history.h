@@ -33,6 +33,7 @@ private:
         bool inVram = false;
         bool alwaysResident = false;
         bool unwrittenIsZero = false;
+        decode::Origin origin = decode::Origin::Read;
         std::vector<const Mapping*> mappings;
         // By page, oldest first. Read from the file at first use.
         std::optional<std::unordered_map<uint64_t, std::vector<PageVersion>>> pages;
@@ -40,9 +41,12 @@ private:
 
     // The rest of the page from `offset` on; empty when it is unknown. Valid until the next call.
     storage::Bytes bytesAt(int64_t buffer, uint64_t offset, int64_t submission);
+    // The first submission after this one that could reach the buffer.
+    std::optional<int64_t> nextUse(int64_t buffer, int64_t gpu, int64_t submission);
     storage::Bytes blob(storage::BlobId id);
 
     storage::CaptureFile& file_;
+    bool missesWork_;
     std::vector<Mapping> mappings_;
     std::unordered_map<int64_t, Buffer> buffers_;
     std::unordered_map<storage::BlobId, std::vector<std::byte>> blobs_;

@@ -46,15 +46,21 @@ struct BufferMapping {
     bool inVram = false;
     bool listed = false;  // The submission named it, or it is resident for all submissions.
     bool sparse = false;  // It is part of a sparse resource.
+    // Of its known bytes: Executed on a virtual chip where the program never mapped it, and else Read.
+    decode::Origin origin = decode::Origin::Read;
 };
 
 // Memory as it was when the driver made a submission. It must not outlive its RunData.
-// On a virtual chip, what the CPU never mapped and no copy wrote is unknown: a tiled texture, a render target.
+// On a virtual chip, what the CPU never mapped and the chip never wrote is unknown: a render target in a replay.
 class SubmissionMemory : public decode::GpuMemory {
 public:
     virtual std::optional<BufferMapping> mappingAt(decode::GpuAddress address) const = 0;
     // The buffer list, in order: what decode::relocate takes. With relocations, the addresses are gpuscope's own.
     virtual std::vector<decode::GpuAddress> listedAddresses() const = 0;
+    // As the submission left it. A buffer is known from when the driver next listed it, and else not at all.
+    virtual std::unique_ptr<SubmissionMemory> afterwards() const = 0;
+    // Whether the GPU has left out work, as a virtual chip does in a replay.
+    virtual bool missesWork() const = 0;
 };
 
 // What the driver wrote to standard error between the previous marked call and the end of this one.

@@ -43,6 +43,12 @@ int32_t firstLevelOf(const Descriptor& descriptor, const Binding& binding) {
     return isView ? -int32_t(descriptor.baseLevel) : 0;
 }
 
+// Up to GFX8, targets and DMA packets have only the padded size of one level.
+void cutToSize(Surface& surface, const Binding& binding) {
+    surface.width = std::clamp(binding.resource.width >> binding.level, 1U, surface.width);
+    surface.height = std::clamp(binding.resource.height >> binding.level, 1U, surface.height);
+}
+
 Placement place(const Chip& chip, const Descriptor& descriptor, const std::optional<Binding>& binding) {
     const std::optional<TexelFormat> format =
         hardwareFormat(chip.generation, descriptor.dataFormat, descriptor.numberFormat);
@@ -56,11 +62,8 @@ Placement place(const Chip& chip, const Descriptor& descriptor, const std::optio
         placement.firstLevel = firstLevelOf(descriptor, *binding);
         if (binding->role == Role::Sampled && resource.depth < surface.depth && resource.height == surface.height)
             placement.firstLayer = descriptor.baseLayer;
-        // These registers have only the padded size.
-        if (descriptor.kind != DescriptorKind::Image && chip.generation <= Generation::Gfx8) {
-            surface.width = std::clamp(resource.width >> binding->level, 1U, surface.width);
-            surface.height = std::clamp(resource.height >> binding->level, 1U, surface.height);
-        }
+        if (descriptor.kind != DescriptorKind::Image && chip.generation <= Generation::Gfx8)
+            cutToSize(surface, *binding);
     }
     if (descriptor.kind == DescriptorKind::DepthTarget) placement.format.hasDepth = true;
     placement.base = splitBaseSwizzle(chip, surface, descriptor.address);
@@ -72,6 +75,23 @@ Placement place(const Chip& chip, const Descriptor& descriptor, const std::optio
         placement.format = *formatNamed("Z24_UNORM");
     }
     placement.layout = layoutOf(chip, surface);
+    return placement;
+}
+
+Placement place(const Chip& chip, std::vector<BoxCopy> copies, const Binding& binding) {
+    if (binding.resource.format.find("COMPRESSED") != std::string::npos)
+        throw std::runtime_error("its DMA packet does not say how large a block is; see it at a draw that samples it");
+    constexpr std::string_view kBySize[] = {"R8_UNORM", "R8G8_UNORM", "R8G8B8A8_UNORM", "R16G16B16A16_UNORM",
+                                            "R32G32B32A32_UINT"};
+    const CopySide side = copies.back().destination;
+    Placement placement{.described = {chip, {}, *side.tiled},
+                        .firstLevel = int32_t(binding.level) - int32_t(side.origin.level),
+                        .copies = std::move(copies)};
+    Surface& surface = placement.described.surface;
+    if (chip.generation <= Generation::Gfx8) cutToSize(surface, binding);
+    placement.base = splitBaseSwizzle(chip, surface, side.address);
+    placement.layout = layoutOf(chip, surface);
+    placement.format = *formatNamed(kBySize[floorLog2(surface.bytesPerElement)]);
     return placement;
 }
 
@@ -155,6 +175,34 @@ std::vector<EventTexture> texturesOf(const replay::EventState& state, const Chip
         return !texture.binding ? 2 : isTarget(texture.binding->role);
     });
     return textures;
+}
+
+void placeByCopies(std::vector<EventTexture>& textures, const HardwareEvent& hardware) {
+    const auto texture = std::ranges::find_if(textures, [](const EventTexture& each) {
+        return each.binding && each.binding->role == Role::Destination && !each.descriptor;
+    });
+    std::vector<BoxCopy> copies;
+    for (const EventSubmission& submission : hardware.submissions) {
+        for (const EventPacket& each : submission.packets) {
+            const auto copy = boxCopyOf(each.packet);
+            if (!copy || !copy->destination.tiled || copy->source.tiled) continue;
+            // The driver may first move other levels into a larger texture.
+            if (!copies.empty() && copies[0].destination.address != copy->destination.address) copies.clear();
+            copies.push_back(*copy);
+        }
+    }
+    if (texture == textures.end() || copies.empty()) return;
+    try {
+        texture->placement = place(hardware.chip, std::move(copies), *texture->binding);
+        texture->whyUnplaced.clear();
+    } catch (const std::runtime_error& error) {
+        texture->whyUnplaced = error.what();
+    }
+}
+
+std::shared_ptr<const SubmissionMemory> runMemoryOf(const HardwareEvent& hardware, std::optional<uint32_t> draw) {
+    if (!hardware.draws.empty()) return hardware.draw(draw).memory;
+    return hardware.submissions.empty() ? nullptr : hardware.submissions.back().memory;
 }
 
 ApiPicture loadPicture(Session& session, EventId event, const EventTexture& texture, uint32_t level, int32_t sample,

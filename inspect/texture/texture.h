@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "decode/descriptors/box_copy.h"
 #include "decode/tiling/parameters.h"
 #include "inspect/image/image_file.h"
 #include "inspect/resources/draw_resources.h"
@@ -28,6 +29,9 @@ struct Placement {
     std::string metadata;
     // R600 and R700 keep stencil inside the depth surface. `layout` is then of depth alone.
     std::optional<decode::Layout> stencil;
+    // The DMA copies that it was taken from, where there is no descriptor. They name no format: `format` then only has
+    // the right size, and no byte is derived.
+    std::vector<decode::BoxCopy> copies;
 
     // `layout`, unless the byte is stencil's.
     const decode::Layout& layoutAt(uint64_t offset) const;
@@ -51,6 +55,13 @@ struct EventTexture {
 // What shaders read first, then targets. Without a run on a Radeon, pass no `resources`: there are then only pictures.
 std::vector<EventTexture> texturesOf(const replay::EventState& state, const decode::Chip* chip,
                                      const DrawResources* resources);
+
+// Gives the destination of an upload that has no descriptor the place that the event's DMA packets tile it into.
+void placeByCopies(std::vector<EventTexture>& textures, const HardwareEvent& hardware);
+
+// What memoryOf takes: the memory of that draw's submission, or with no draw of the event's last. Null if there is
+// none.
+std::shared_ptr<const SubmissionMemory> runMemoryOf(const HardwareEvent& hardware, std::optional<uint32_t> draw);
 
 // One level with all its layers, as the API reads it back. It is never made from tiled or compressed memory.
 struct ApiPicture {
@@ -80,10 +91,11 @@ struct TextureMemory {
 // Gives one level and sample of the texture's resource, or throws.
 using ContentsSource = std::function<std::shared_ptr<const replay::Contents>(uint32_t level, int32_t sample)>;
 
-// `run` is the memory of the draw's submission, or null. Throws when the texture has no placement, or is larger than
+// `run` is from runMemoryOf, or null. Throws when the texture has no placement, or is larger than
 // kMaxTextureMemory.
-TextureMemory memoryOf(const EventTexture& texture, const ContentsSource& contents, const decode::GpuMemory* run);
-TextureMemory loadMemory(Session& session, EventId event, const EventTexture& texture, const decode::GpuMemory* run,
+TextureMemory memoryOf(const EventTexture& texture, const ContentsSource& contents, const SubmissionMemory* run,
+                       When when = When::After);
+TextureMemory loadMemory(Session& session, EventId event, const EventTexture& texture, const SubmissionMemory* run,
                          When when = When::After);
 
 struct MemoryWindow {

@@ -1,4 +1,4 @@
-// A texture's bytes in memory order: the API's contents, encoded and placed as its descriptor says.
+// A texture's bytes in memory order: the run's own, and else the API's contents, placed as its descriptor says.
 #include <GL/gl.h>
 #include <fmt/core.h>
 
@@ -58,7 +58,8 @@ public:
             std::vector<std::byte> bytes(level.linearBytes());
             std::vector<ByteOrigin> origins(bytes.size(), ByteOrigin::Unknown);
             try {
-                for (uint32_t sample = 0; texture_.binding && sample < level.samples; ++sample)
+                for (uint32_t sample = 0; texture_.binding && placement_.copies.empty() && sample < level.samples;
+                     ++sample)
                     fill(level, int32_t(index) + placement_.firstLevel, sample, stored, bytes, origins);
                 previousFailed = false;
             } catch (const std::runtime_error& error) {
@@ -66,45 +67,76 @@ public:
                 if (!previousFailed) memory_.notes.push_back(fmt::format("level {}: {}", index, error.what()));
                 previousFailed = true;
             }
+            if (!run_.bytes.empty()) addBytesOfRun(level, bytes, origins);
             retile(level, bytes, memory_.bytes);
             retile(level, std::as_bytes(std::span(origins)), std::as_writable_bytes(std::span(memory_.origins)));
         }
     }
 
-    // The run's own bytes date from before the submission, and on a virtual chip they miss what skipped work wrote. So
-    // they count only if they agree with every derived byte.
-    void addBytesOf(const GpuMemory& run) {
-        bool agrees = true;
-        forEachByteOf(run, [&](uint64_t at, std::byte value) {
-            agrees = agrees && (memory_.origins[at] != ByteOrigin::Derived || memory_.bytes[at] == value);
-        });
-        if (!agrees) {
-            memory_.notes.emplace_back(
-                "the driver's buffer held other bytes, as it does where a virtual chip skipped the upload");
-            return;
+    // Before place(). A buffer's own bytes are no pixels while metadata is on, but a virtual chip never compresses.
+    void readRun(const SubmissionMemory& run) {
+        constexpr uint64_t kPageBytes = 4096;
+        run_ = {std::vector<std::byte>(memory_.bytes.size()), std::vector<ByteOrigin>(memory_.bytes.size())};
+        missesWork_ = run.missesWork();
+        for (uint64_t start = 0, size = 0; start < run_.bytes.size(); start += size) {
+            const GpuAddress address = placement_.base + start;
+            size = std::min(kPageBytes - uint64_t(address) % kPageBytes, run_.bytes.size() - start);
+            const auto mapping = run.mappingAt(address);
+            if (!mapping || (mapping->origin != Origin::Executed && !placement_.metadata.empty())) continue;
+            std::fill_n(&run_.origins[start], run.read(address, std::span(run_.bytes).subspan(start, size)),
+                        ByteOrigin(mapping->origin));
         }
-        forEachByteOf(run, [&](uint64_t at, std::byte value) {
-            if (memory_.origins[at] == ByteOrigin::Padding) return;
-            memory_.origins[at] = ByteOrigin::Read;
-            memory_.bytes[at] = value;
-        });
     }
 
     TextureMemory finish() {
+        if (disagrees_) {
+            memory_.notes.emplace_back(
+                "the driver's buffer held other bytes: a virtual chip skipped what wrote them, or rounded otherwise");
+        }
+        if (!placement_.copies.empty())
+            memory_.notes.emplace_back("the DMA packet names no format, so only the bytes that it copied are known");
         for (size_t origin = 0; origin < memory_.counts.size(); ++origin)
             memory_.counts[origin] = uint64_t(std::ranges::count(memory_.origins, ByteOrigin(origin)));
         return std::move(memory_);
     }
 
 private:
-    template <class Visit>
-    void forEachByteOf(const GpuMemory& run, const Visit& visit) const {
-        std::array<std::byte, 4096> page{};
-        for (uint64_t start = 0; start < memory_.bytes.size(); start += page.size()) {
-            const size_t known = run.read(placement_.base + start,
-                                          std::span(page).first(std::min(page.size(), memory_.bytes.size() - start)));
-            for (size_t i = 0; i < known; ++i) visit(start + i, page[i]);
+    // The run's bytes may miss what skipped work wrote, or what the program wrote since. So those of a slice count only
+    // if they agree with every derived byte, unless the chip has executed everything.
+    void addBytesOfRun(const Level& level, std::span<std::byte> bytes, std::span<ByteOrigin> origins) {
+        std::vector<std::byte> own(bytes.size());
+        std::vector<ByteOrigin> ownOrigins(bytes.size());
+        detile(level, run_.bytes, own);
+        detile(level, std::as_bytes(std::span(run_.origins)), std::as_writable_bytes(std::span(ownOrigins)));
+        const size_t sliceBytes = bytes.size() / level.size.depth;
+        for (size_t start = 0; start < bytes.size(); start += sliceBytes) {
+            bool isCompared = false, differs = false;
+            for (size_t at = start; at < start + sliceBytes; ++at) {
+                if (origins[at] != ByteOrigin::Derived || ownOrigins[at] == ByteOrigin::Unknown) continue;
+                isCompared = true;
+                differs |= bytes[at] != own[at];
+            }
+            for (size_t at = start; at < start + sliceBytes; ++at) {
+                const bool isSure = ownOrigins[at] == ByteOrigin::Executed && (!missesWork_ || isCopied(level, at));
+                const bool agrees = !differs && (isCompared || ownOrigins[at] == ByteOrigin::Read);
+                disagrees_ |= differs && !isSure;
+                if (ownOrigins[at] == ByteOrigin::Unknown || !(isSure || agrees)) continue;
+                origins[at] = ownOrigins[at];
+                bytes[at] = own[at];
+            }
         }
+    }
+
+    // Whether one of the placement's DMA copies wrote that byte of the level in linear order.
+    bool isCopied(const Level& level, size_t at) const {
+        return std::ranges::any_of(placement_.copies, [&](const BoxCopy& copy) {
+            const Texel& first = copy.destination.origin;
+            const size_t element = at / level.bytesPerElement, row = element / level.size.width;
+            return &level == &placement_.layout.levels[first.level] &&
+                   element % level.size.width - first.x < copy.size.width &&
+                   row % level.size.height - first.y < copy.size.height &&
+                   row / level.size.height - first.slice < copy.size.depth;
+        });
     }
 
     void fill(const Level& level, int32_t apiLevel, uint32_t sample, const TexelFormat& stored,
@@ -136,6 +168,9 @@ private:
     const Placement& placement_;
     const ContentsSource& contents_;
     TextureMemory memory_;
+    TextureMemory run_;
+    bool missesWork_ = false;
+    bool disagrees_ = false;
 };
 
 void hatch(std::byte* pixel, uint32_t x, uint32_t y, bool isPadding) {
@@ -152,7 +187,8 @@ std::string_view nameOf(ByteOrigin origin) {
     return kNames[size_t(origin)];
 }
 
-TextureMemory memoryOf(const EventTexture& texture, const ContentsSource& contents, const GpuMemory* run) {
+TextureMemory memoryOf(const EventTexture& texture, const ContentsSource& contents, const SubmissionMemory* run,
+                       When when) {
     if (!texture.placement)
         throw std::runtime_error(fmt::format("{} has no place in memory: {}", texture.name, texture.whyUnplaced));
     const Placement& placement = *texture.placement;
@@ -160,20 +196,20 @@ TextureMemory memoryOf(const EventTexture& texture, const ContentsSource& conten
         throw std::runtime_error(fmt::format("{} takes {} bytes; the limit for showing memory is 1 GiB", texture.name,
                                              placement.layout.size));
     Builder builder(texture, contents);
+    const bool isWritten = !texture.descriptor || texture.descriptor->kind != DescriptorKind::Image ||
+                           (texture.binding && texture.binding->writes);
+    if (run) builder.readRun(isWritten && when == When::After ? *run->afterwards() : *run);
     builder.place(placement.layout, placement.format);
     if (placement.stencil) builder.place(*placement.stencil, *formatNamed("S8_UINT"));
-    const bool written =
-        texture.descriptor->kind != DescriptorKind::Image || (texture.binding && texture.binding->writes);
-    if (run && placement.metadata.empty() && !written) builder.addBytesOf(*run);
     return builder.finish();
 }
 
-TextureMemory loadMemory(Session& session, EventId event, const EventTexture& texture, const GpuMemory* run,
+TextureMemory loadMemory(Session& session, EventId event, const EventTexture& texture, const SubmissionMemory* run,
                          When when) {
     const auto contents = [&](uint32_t level, int32_t sample) {
         return session.contents(event, {texture.binding->resource.id, level, sample}, when);
     };
-    return memoryOf(texture, contents, run);
+    return memoryOf(texture, contents, run, when);
 }
 
 MemoryWindow wholeSurface(const Placement& placement) {

@@ -7,6 +7,7 @@ Exit status: 0 when none fails, 1 when one does, 77 when piglit is not installed
 import argparse
 import json
 import os
+import random
 import re
 import shutil
 import subprocess
@@ -30,10 +31,12 @@ def cases_of(suite: str, seed: int) -> list[Case]:
         return [case for case in piglit_cases("cl", None, seed, []) if case.name.startswith("program@execute")]
     options = ["-auto", "-fbo"]
     programs, shaders = piglit_cases("opengl", None, seed, options), piglit_cases("shader", None, seed, options)
-    if suite == "gl-all":
-        return [*programs, *shaders]
-    programs = [case for case in programs if case.name.startswith("spec@arb_compute_")]
-    return [*filter(has_compute_shader, shaders), *programs]
+    if suite == "gl":
+        programs = [case for case in programs if case.name.startswith("spec@arb_compute_")]
+        shaders = list(filter(has_compute_shader, shaders))
+    cases = programs + shaders
+    random.Random(seed).shuffle(cases)
+    return cases
 
 
 def outcome(run: list[str], case: Case) -> tuple[str, str]:

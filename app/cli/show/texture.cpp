@@ -36,7 +36,7 @@ class Report {
 public:
     Report(const ShowRequest& request, const EventTexture& texture) : request_(request), texture_(texture) {}
 
-    Json run(const GpuMemory* runMemory) {
+    Json run(const inspect::SubmissionMemory* runMemory) {
         describe();
         if (texture_.placement) describeMemory(runMemory);
         for (const std::string& texel : request_.texture.texels) describeTexel(parseTexel(texel));
@@ -80,7 +80,7 @@ private:
         say("  no layout: {}", texture_.whyUnplaced);
     }
 
-    void describeMemory(const GpuMemory* runMemory) {
+    void describeMemory(const inspect::SubmissionMemory* runMemory) {
         const inspect::Placement& placement = *texture_.placement;
         json_.update({{"base", uint64_t(placement.base)},
                       {"memory_format", placement.format.name},
@@ -217,18 +217,18 @@ void showTexture(const ShowRequest& request) {
         if (request.gpu || request.draw) throw;  // Otherwise the pictures are shown alone.
     }
     inspect::DrawResources resources;
-    const GpuMemory* memory = nullptr;
     if (request.draw || !hardware.draws.empty()) {
         const inspect::EventDraw& draw = run->draw(request.event, hardware, request.draw);
         resources = run->resources(request.event, draw);
-        memory = draw.memory.get();
     }
     std::vector<EventTexture> textures = inspect::texturesOf(state, run ? &run->data().chip() : nullptr, &resources);
+    placeByCopies(textures, hardware);
+    const auto memory = runMemoryOf(hardware, request.draw);
     keepChosen(textures, request.texture);
     Json list = Json::array();
     for (const EventTexture& texture : textures) {
         if (!request.json && !list.empty()) fmt::print("\n");
-        list.push_back(Report(request, texture).run(memory));
+        list.push_back(Report(request, texture).run(memory.get()));
     }
     if (request.json)
         printJson(list);

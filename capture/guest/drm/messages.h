@@ -133,6 +133,7 @@ struct Lost {
 // All since the last mark belongs to this call.
 struct Mark {
     static constexpr Kind kKind = Kind::Mark;
+    static constexpr uint64_t kLatestEvent = UINT64_MAX;  // The `call` of a program, whose calls the recorder numbers.
     uint64_t call;
     int64_t event;        // Negative for none.
     int64_t errorOffset;  // How far standard error has been written, if it is a file.

@@ -146,7 +146,12 @@ TEST_P(CapturedTextures, AreLaidOutAsTheDriverSays) {
             ++checked;
 
             const inspect::TextureMemory memory = loadMemory(session, event.id, texture, work.draw({}).memory.get());
-            EXPECT_THAT(memory.notes, testing::Each(HasSubstr("skipped the upload")));
+            EXPECT_THAT(memory.notes, testing::Each(HasSubstr("skipped what wrote them")));
+            // Evergreen's DMA engine uploads some levels of the first texture, and the shaders of GCN all of them.
+            if (resource.width == 300 && chip.generation >= Generation::Evergreen &&
+                chip.generation <= Generation::Gfx9) {
+                EXPECT_GT(memory.counts[size_t(ByteOrigin::Executed)], 0U);
+            }
             const uint32_t apiLevel = texture.binding->level;
             const inspect::ApiPicture picture =
                 loadPicture(session, event.id, texture, apiLevel, resource.samples > 1 ? 0 : -1);
@@ -166,15 +171,16 @@ TEST_P(CapturedTextures, AreLaidOutAsTheDriverSays) {
 
 TEST_F(CapturedTextures, ShowTellsDerivedBytesFromUnknownOnesAndPadding) {
     const std::string file = folder.path("a.gscope");
-    ASSERT_EQ(gpuscope({"capture", "--gpu", "polaris10", "-o", file, "--", program}).status, 0);
+    ASSERT_EQ(gpuscope({"capture", "--gpu", "juniper", "--gpu", "polaris10", "-o", file, "--", program}).status, 0);
     std::vector<std::string> draws;
     for (const json& event : json::parse(gpuscope({"events", file, "--json"}).out))
         if (event["kind"] == "draw") draws.push_back(event["id"].dump());
 
-    // RGB8 is kept in four bytes, of which nothing says what the last holds.
-    const json rgb =
-        json::parse(gpuscope({"show", file, draws.at(1), "texture", "--at", "9,1", "--offset", "271", "--json"}).out)
-            .at(0);
+    // RGB8 is kept in four bytes. Juniper uploads it by a draw, so nothing says what the last holds.
+    const json rgb = json::parse(gpuscope({"show", file, draws.at(1), "texture", "--gpu", "juniper", "--at", "9,1",
+                                           "--offset", "279", "--json"})
+                                     .out)
+                         .at(0);
     EXPECT_EQ(rgb["origins"]["unknown"], 64 * 64);
     EXPECT_EQ(rgb["origins"]["derived"], 64 * 64 * 3);
     const json& texel = rgb["texels"][0];
@@ -182,14 +188,30 @@ TEST_F(CapturedTextures, ShowTellsDerivedBytesFromUnknownOnesAndPadding) {
     EXPECT_EQ(texel["bytes"], fmt::format("{:02x} {:02x} {:02x} ??", byte(0), byte(1), byte(2)));
     EXPECT_EQ(rgb["offsets"][0]["texel"]["offset"], texel["offset"]);
 
-    const Outcome target = gpuscope(
-        {"show", file, draws.at(15), "texture", "--texture", "depth target", "--memory-picture", folder.path("m.png")});
+    const Outcome target = gpuscope({"show", file, draws.at(15), "texture", "--gpu", "polaris10", "--texture",
+                                     "depth target", "--memory-picture", folder.path("m.png")});
     EXPECT_THAT(target.out, HasSubstr("HTILE is on")) << target;
     const std::string png = readFile(folder.path("m.png"));
     const inspect::Rgba8Image image = inspect::decodePng(std::as_bytes(std::span(png))).value();
     EXPECT_THAT(std::span(image.bytes).last(4)[0], testing::AnyOf(std::byte{0x48}, std::byte{0x70}));
     EXPECT_THAT(gpuscope({"show", file, draws[0], "texture", "--texture", "absent"}).err,
                 HasSubstr("it has 'sampled', 'colour target 0'"));
+}
+
+TEST_F(CapturedTextures, AnUploadShowsTheBytesThatTheChipWrote) {
+    const std::string replayed = folder.path("a.gscope"), direct = folder.path("b.gscope");
+    ASSERT_EQ(gpuscope({"capture", "--gpu", "juniper", "-o", replayed, "--", program}).status, 0);
+    // Its last draw is multisampled.
+    EXPECT_THAT(gpuscope({"capture", "--direct", "--gpu", "hawaii", "-o", direct, "--", program}).err,
+                HasSubstr("hawaii is lost: a draw with multisampling"));
+    for (const std::string& file : {replayed, direct}) {
+        const json shown = json::parse(gpuscope({"show", file, "1", "texture", "--at", "277,131", "--json"}).out).at(0);
+        EXPECT_EQ(shown["origins"]["executed"], 300 * 200 * 4) << shown;
+        std::string wanted;
+        for (const json& channel : shown["texels"][0]["value"])
+            wanted += fmt::format("{}{:02x}", wanted.empty() ? "" : " ", std::lround(channel.get<double>() * 255));
+        EXPECT_EQ(shown["texels"][0]["bytes"], wanted);
+    }
 }
 
 INSTANTIATE_TEST_SUITE_P(Chips, CapturedTextures,
