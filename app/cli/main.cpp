@@ -13,6 +13,8 @@ void declareDoctor(const Command& root);
 void declareCapture(const Command& root);
 void declareCut(const Command& root);
 void declareHelp(const Command& root);
+void declareEdit(const Command& root);
+void declareOverlay(const Command& root);
 void declareHistory(const Command& root);
 void declareInfo(const Command& root);
 void declareListings(const Command& root);
@@ -36,6 +38,8 @@ static void declareCommands(const Command& root) {
     declareListings(root);
     declareShow(root);
     declareHistory(root);
+    declareOverlay(root);
+    declareEdit(root);
     declareDebug(root);
     declareObservations(root);
     declareResources(root);

@@ -30,7 +30,7 @@ void storeOutcome(storage::CaptureFile& file, storage::RunId run, const replay::
 
 void replayAsRun(storage::CaptureFile& file, const ReplayOptions& options, replay::Request request,
                  ReplayResult& result) {
-    WorkerLink link(file.path());
+    WorkerLink link(request.path);
     link.onProgress = options.onProgress;
     link.hangLimit = options.hangLimit;
     capture::Launch launch = link.launch();
@@ -68,12 +68,16 @@ ReplayResult replayCapture(const std::string& path, const ReplayOptions& options
             "--verify");
     if (options.chip && options.window) throw std::runtime_error("a virtual chip cannot present to a window");
     Session session(path);
-    replay::Request request{.task = replay::Task::Play, .verify = options.verify, .window = options.window};
+    replay::Request request{.task = replay::Task::Play,
+                            .path = path,
+                            .verify = options.verify,
+                            .window = options.window,
+                            .edits = options.edits};
     if (options.lastEvent) request.end = uint64_t(session.event(*options.lastEvent).call) + 1;
     ReplayResult result;
     try {
         if (options.chip || options.mesa) {
-            replayAsRun(session.file(), options, request, result);
+            replayAsRun(options.runFile ? *options.runFile : session.file(), options, request, result);
         } else {
             Worker worker(path);
             worker.onProgress = options.onProgress;

@@ -8,7 +8,7 @@
 
 #include "decode/chips/chip.h"
 #include "replay/protocol/messages.h"
-#include "storage/ids.h"
+#include "storage/capture_file.h"
 
 namespace gpuscope::inspect {
 
@@ -21,6 +21,8 @@ struct ReplayOptions {
     std::chrono::seconds hangLimit{120};
     // Returning false cancels the replay, which then throws.
     std::function<bool(uint64_t call, uint64_t end)> onProgress;
+    std::vector<replay::SourceEdit> edits;
+    storage::CaptureFile* runFile = nullptr;  // Takes the new run in place of the capture.
 };
 
 struct ReplayResult {

@@ -2,72 +2,52 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include "inspect/draws/fresh_worker.h"
+#include "inspect/draws/targets.h"
 
 namespace gpuscope::inspect {
-namespace {
-
-using replay::Binding;
-using replay::Role;
-
-std::vector<Binding> targetsOf(const replay::EventState& state, const Event& event, const std::string& wanted) {
-    std::vector<Binding> targets;
-    const auto add = [&](Role role, Role as, const std::string& name) {
-        const auto found = std::ranges::find_if(state.bindings, [&](const Binding& binding) {
-            return binding.role == role && binding.resource.isImage && binding.resource.id.find("mem:") != 0 &&
-                   (name.empty() || binding.resource.id == name || binding.resource.label == name);
-        });
-        if (found == state.bindings.end()) return false;
-        targets.emplace_back(*found).role = as;
-        return true;
-    };
-    // A swap or a read-back has no target, but the picture that it takes has a history.
-    const bool takes = event.kind == "swap" || event.kind == "readback";
-    const bool hasColor = add(takes ? Role::Source : Role::ColorTarget, Role::ColorTarget, wanted) ||
-                          add(Role::Destination, Role::ColorTarget, wanted);
-    if (!hasColor && !wanted.empty())
-        throw std::runtime_error(
-            fmt::format("{} is no colour target of event {}; 'show state' lists them", wanted, uint64_t(event.id)));
-    const bool window = hasColor && targets[0].resource.id.starts_with("window:");
-    if (window) targets[0].resource.id = "window:color";
-    for (const Role role : {Role::DepthTarget, Role::StencilTarget})
-        if (!add(role, role, "") && window) targets.push_back({.role = role, .resource = {.id = "window:depth"}});
-    if (targets.empty())
-        throw std::runtime_error(fmt::format("event {} ({}) has no OpenGL picture; choose a draw, a clear or a swap",
-                                             uint64_t(event.id), event.function));
-    return targets;
-}
-
-}  // namespace
 
 PixelHistory pixelHistory(Session& session, const PixelQuestion& question) {
     const Event event = session.event(question.event);
-    if (question.from > question.event)
-        throw std::runtime_error(
-            fmt::format("a history that ends at event {} cannot start after it", uint64_t(event.id)));
-    PixelHistory history{targetsOf(session.state(event.id), event, question.target)};
-    const Binding& first = history.targets[0];
-    const uint32_t width = std::max(first.resource.width >> first.level, 1u),
-                   height = std::max(first.resource.height >> first.level, 1u);
+    const uint64_t firstCall = firstCallFrom(session, event, question.from);
+    PixelHistory history{targetsOf(session, event, question.target)};
+    const auto [width, height] = sizeOf(history.targets[0]);
     if (question.x >= width || question.y >= height)
         throw std::runtime_error(fmt::format("pixel {},{} is outside {}, which is {}x{}", question.x, question.y,
-                                             first.resource.id, width, height));
-    const uint64_t from = question.from ? uint64_t(*question.from)
-                                        : *session.file().database().value<uint64_t>(
-                                              "SELECT min(id) FROM events WHERE frame = ?", event.frame);
-    replay::Reply reply =
-        askAfresh(session, {.task = replay::Task::History,
-                            .end = uint64_t(event.call) + 1,
-                            .eventCall = uint64_t(event.call),
-                            .pixel = {question.x, question.y, history.targets,
-                                      from ? uint64_t(session.event(EventId{from - 1}).call) + 1 : 0}});
+                                             history.targets[0].resource.id, width, height));
+    replay::Reply reply = askAfresh(session, {.task = replay::Task::History,
+                                              .end = uint64_t(event.call) + 1,
+                                              .eventCall = uint64_t(event.call),
+                                              .pixel = {question.x, question.y, history.targets, firstCall}});
     for (replay::PixelChange& change : reply.history)
         if (const auto id = session.eventAtOrBefore(CallId{change.call}))
             history.entries.push_back({session.event(*id), std::move(change)});
     return history;
+}
+
+std::string textOf(const replay::PixelValue& value) {
+    std::string text;
+    for (const double channel : value.color)
+        text += channel == std::floor(channel) ? fmt::format(" {}", channel) : fmt::format(" {:.4g}", channel);
+    if (value.depth >= 0) text += fmt::format(" z={:.7g}", value.depth);
+    if (value.stencil >= 0) text += fmt::format(" s={}", value.stencil);
+    return text.erase(0, 1);
+}
+
+std::string textOf(const replay::DrawPlace& place) {
+    std::string text;
+    for (const auto& [name, number] :
+         {std::pair{"draw", place.draw}, {"instance", place.instance}, {"primitive", place.primitive}})
+        if (number >= 0) text += fmt::format(", {} {}", name, number);
+    return text.erase(0, 2);
+}
+
+std::string textOf(replay::Verdict verdict) {
+    return fmt::format("{}{}",
+                       verdict == replay::Verdict::Passed ? "" : "rejected: ", replay::kVerdictNames[size_t(verdict)]);
 }
 
 }  // namespace gpuscope::inspect

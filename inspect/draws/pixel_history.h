@@ -9,7 +9,7 @@ namespace gpuscope::inspect {
 struct PixelQuestion {
     EventId event{};
     uint32_t x = 0, y = 0;        // As GL counts: row 0 is the bottom one.
-    std::string target;           // The id or label of one of the event's colour targets; by default the first.
+    std::string target;           // The id or label of one of the event's pictures; by default its first target.
     std::optional<EventId> from;  // By default the start of the event's frame.
 };
 
@@ -23,5 +23,10 @@ struct PixelHistory {
 };
 
 PixelHistory pixelHistory(Session& session, const PixelQuestion& question);
+
+// "0.2 0 0 1 z=0.5 s=7", "instance 2, primitive 14", "rejected: depth".
+std::string textOf(const replay::PixelValue& value);
+std::string textOf(const replay::DrawPlace& place);
+std::string textOf(replay::Verdict verdict);
 
 }  // namespace gpuscope::inspect

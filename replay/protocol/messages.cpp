@@ -9,6 +9,18 @@
 
 namespace gpuscope::replay {
 
+template <class Number>
+void to_json(nlohmann::json& json, const Bulk<Number>& numbers) {
+    const auto* bytes = reinterpret_cast<const uint8_t*>(numbers.data());
+    json = nlohmann::json::binary({bytes, bytes + numbers.size() * sizeof(Number)});
+}
+
+template <class Number>
+void from_json(const nlohmann::json& json, Bulk<Number>& numbers) {
+    numbers.resize(json.get_binary().size() / sizeof(Number));
+    std::copy_n(json.get_binary().data(), numbers.size() * sizeof(Number), reinterpret_cast<uint8_t*>(numbers.data()));
+}
+
 #define FIELDS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
 FIELDS(Resource, id, label, isImage, bytes, shape, format, width, height, depth, levels, samples)
 FIELDS(Binding, role, name, slot, stages, resource, offset, size, level, layer, reads, writes, details, swizzle)
@@ -23,20 +35,26 @@ FIELDS(Contents, resource, width, height, depth, glInternalFormat, glFormat, glT
 FIELDS(ResourceUse, resource, event, reads, writes)
 FIELDS(PixelRequest, x, y, targets, firstCall)
 FIELDS(PixelValue, color, depth, stencil)
-FIELDS(Fragment, part, index, verdict, output)
+FIELDS(DrawPlace, draw, instance, primitive)
+FIELDS(Fragment, place, verdict, output)
 FIELDS(PixelChange, call, before, after, fragments, note)
 FIELDS(CallTime, call, nanoseconds)
 FIELDS(Message, call, kind, isError, code, text)
 FIELDS(MeshRequest, instance, subDraw, limit)
 FIELDS(MeshColumn, name, type, components, values)
 FIELDS(MeshTable, mode, vertices, columns, note)
-FIELDS(Mesh, instances, subDraws, indices, inputs, outputs)
-FIELDS(Request, task, path, end, verify, window, serialise, skipsExecution, inspect, eventCall, contents, pixel, mesh)
+FIELDS(Mesh, instances, subDraws, indices, inputs, outputs, compiledBy)
+FIELDS(OverlayRequest, kind, targets, firstCall)
+FIELDS(FragmentCounts, reaching, passing, viewport, scissor, scissors, note)
+FIELDS(SourceEdit, original, edited)
+FIELDS(BuildLog, edit, failed, linesBefore, text)
+FIELDS(Request, task, path, end, verify, window, serialise, skipsExecution, inspect, edits, eventCall, contents, pixel,
+       mesh, overlay)
 FIELDS(StandaloneLaunch, launch, source, arguments, memory, written)
 FIELDS(Finding, call, text)
 FIELDS(Report, device, driver, sameDriver, calls, compared, comparedData, mismatchCount, problemCount, mismatches,
        problems)
-FIELDS(Reply, error, report, state, contents, uses, limits, history, times, messages, mesh)
+FIELDS(Reply, error, report, state, contents, uses, limits, history, times, messages, mesh, overlay, builds)
 
 namespace {
 

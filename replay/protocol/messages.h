@@ -9,6 +9,7 @@
 #include "replay/protocol/event_state.h"
 #include "replay/protocol/mesh.h"
 #include "replay/protocol/observations.h"
+#include "replay/protocol/overlay.h"
 #include "replay/protocol/pixel_history.h"
 
 namespace gpuscope::replay {
@@ -33,6 +34,13 @@ enum class Task : uint8_t {
     Timings,
     Messages,
     Mesh,
+    Overlay,
+    Builds,  // The logs of building the edited sources.
+};
+
+// Wherever the program gave the driver `original`, the replay gives it `edited`.
+struct SourceEdit {
+    std::string original, edited;
 };
 
 struct Request {
@@ -45,11 +53,13 @@ struct Request {
     bool serialise = false;       // Finish after each event, and mark it for the DRM hook.
     bool skipsExecution = false;  // As on a virtual chip, where the order of commands cannot matter.
     bool inspect = false;         // Keep what State needs.
+    std::vector<SourceEdit> edits;
 
     uint64_t eventCall = 0;  // For Read: names belong to the context of this call.
     ContentsRequest contents;
     PixelRequest pixel;
     MeshRequest mesh;
+    OverlayRequest overlay;
 };
 
 struct Finding {
@@ -79,6 +89,8 @@ struct Reply {
     std::vector<CallTime> times;
     std::vector<Message> messages;
     Mesh mesh;
+    FragmentCounts overlay;
+    std::vector<BuildLog> builds;
 };
 
 // They return false, or nothing, when the other side has gone.

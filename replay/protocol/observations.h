@@ -22,4 +22,12 @@ struct Message {
     std::string text;
 };
 
+// Of compiling or linking an edited source.
+struct BuildLog {
+    int32_t edit = -1;  // Which one; negative for a link.
+    bool failed = false;
+    uint32_t linesBefore = 0;  // Of the edited text, where the log is of a part of it.
+    std::string text;
+};
+
 }  // namespace gpuscope::replay

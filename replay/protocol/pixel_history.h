@@ -23,12 +23,15 @@ struct PixelValue {
 enum class Verdict : uint8_t { Cull, Scissor, Discard, Alpha, Stencil, Depth, Passed };
 constexpr const char* kVerdictNames[] = {"cull", "scissor", "discard", "alpha", "stencil", "depth", "passed"};
 
-// The smallest part of a draw that can be told apart.
-enum class DrawPart : uint8_t { Whole, Primitive, Instance, SubDraw };
+// Each is negative where the event has only one, or where they cannot be told apart.
+struct DrawPlace {
+    int64_t draw = -1;  // Of a multi-draw or a display list.
+    int64_t instance = -1;
+    int64_t primitive = -1;
+};
 
 struct Fragment {
-    DrawPart part{};
-    uint32_t index = 0;  // Of that part.
+    DrawPlace place;
     Verdict verdict{};
     PixelValue output;  // Of the shader, before blending. Empty when it did not run to its end.
 };

@@ -12,6 +12,7 @@
 #include "replay/worker/draws/history.h"
 #include "replay/worker/draws/mesh.h"
 #include "replay/worker/draws/observations.h"
+#include "replay/worker/draws/overlay.h"
 #include "replay/worker/player.h"
 
 namespace gpuscope::replay {
@@ -29,6 +30,9 @@ Reply answer(const Request& request, Player*& player, Progress& progress) {
     if (request.task == Task::Timings) reply.times = timeEvents(*player, request);
     if (request.task == Task::Messages) reply.messages = collectMessages(*player, request);
     if (request.task == Task::Mesh) reply.mesh = meshOf(*player, request);
+    if (request.task == Task::Overlay) reply.overlay = countFragments(*player, request);
+    if (request.task == Task::Builds) reply.builds = buildEdits(*player, request);
+    if (!reply.builds.empty() && reply.builds.back().failed) return reply;
     player->playTo(request.end);
     if (request.task == Task::State) reply.state = player->state();
     if (request.task == Task::Read) reply.contents = player->contents(request.eventCall, request.contents);

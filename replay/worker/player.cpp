@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "replay/worker/cl/cl_state.h"
+#include "replay/worker/draws/source_edits.h"
 #include "replay/worker/gl/gl_contents.h"
 #include "replay/worker/gl/gl_state.h"
 #include "replay/worker/no_device.h"
@@ -40,13 +41,15 @@ Player::Process& Player::processOf(const RecordedCall& call) {
 }
 
 void Player::playTo(uint64_t end, const Observer& observer) {
+    std::vector<uint64_t> edited;
     while (reader_.position() < end) {
         const RecordedCall* call = reader_.next();
         if (!call) break;
         progress_.call.store(call->number, std::memory_order_relaxed);
         if (mode_.skipsExecution) markUpload(*call);
         try {
-            play(*call, observer);
+            mode_.edits.empty() ? play(*call, observer)
+                                : play(withEdits(*call, reader_, mode_.edits, edited), observer);
         } catch (const NoDevice&) {
             throw;
         } catch (const std::runtime_error& error) {

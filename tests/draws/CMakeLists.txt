@@ -1,1 +1,1 @@
-gpuscope_tests(draws_tests FOLDERS . USES nlohmann_json::nlohmann_json NEEDS gpuscope scenario_programs)
+gpuscope_tests(draws_tests FOLDERS . USES inspect_draws nlohmann_json::nlohmann_json NEEDS gpuscope scenario_programs gpuscope-replay)

@@ -17,6 +17,23 @@ protected:
         for (const json& item : list) words.push_back(item["passed"] ? "passed" : item["rejected_by"]);
         return words;
     }
+    // Each fragment as "d1 i2 p3 RESULT RED GREEN BLUE".
+    std::vector<Words> fragmentsOfDraws() const {
+        std::vector<Words> draws;
+        for (const json& entry : history("draw")) {
+            if (entry["kind"] == "draw") draws.emplace_back();
+            for (const json& fragment : entry["kind"] == "draw" ? entry["fragments"] : json::array()) {
+                std::string text;
+                for (const char* key : {"draw", "instance", "primitive"})
+                    if (fragment.contains(key) && !fragment[key].is_null()) text += key[0] + fragment[key].dump() + " ";
+                text += verdicts(json::array({fragment}))[0];
+                for (int i = 0; i < 3 && !fragment["output"].is_null(); ++i)
+                    text += " " + std::to_string(std::lround(fragment["output"]["color"][i].get<double>()));
+                draws.back().push_back(text);
+            }
+        }
+        return draws;
+    }
     static void expectColor(const json& value, const std::vector<double>& color) {
         EXPECT_THAT(value["color"].get<std::vector<double>>(), Pointwise(DoubleNear(0.003), color));
     }
@@ -60,10 +77,55 @@ TEST_F(History, FollowsImmediateModeAndDisplayLists) {
     expectColor(quads[2]["output"], {0, 0, 1, 1});
     expectColor(list[1]["after"], {0, 1, 0, 1});
     // A list that moves the matrix must run only once.
-    EXPECT_THAT(list[4]["note"], HasSubstr("display list"));
+    expectColor(list[4]["fragments"][0]["output"], {0, 0, 1, 1});
     EXPECT_NEAR(list[4]["after"]["depth"], 0.375, 1e-6);
     EXPECT_THAT(ask("history", {lastEvent("swap"), "--pixel", "1,1"}).out,
                 testing::ContainsRegex("primitive 2 +rejected: depth +0 0 1 1 z=0.625"));
+}
+
+class Splits : public History, public testing::WithParamInterface<std::string> {};
+
+// The shader gives the numbers of the instance, the first vertex of the primitive, and the draw.
+TEST_P(Splits, InstancesAndMultiDrawsAreSplitIntoPrimitives) {
+    ASSERT_EQ(capture(gl("splits", GetParam())).status, 0);
+    const std::vector<Words> draws = fragmentsOfDraws();
+    ASSERT_EQ(draws.size(), GetParam() == "es" ? 4 : 5);
+    EXPECT_THAT(draws[0], ElementsAre("i0 p1 passed 0 3 0", "i0 p2 depth 0 6 0", "i1 p1 passed 1 3 0",
+                                      "i1 p2 depth 1 6 0", "i2 p1 passed 2 3 0", "i2 p2 depth 2 6 0"));
+    EXPECT_THAT(draws[1], ElementsAre("p1 passed 0 6 0", "p2 passed 0 3 0"));
+    // Three fragments pass the stencil test, so the second instance cannot be drawn in part without changing that.
+    EXPECT_THAT(draws[2],
+                ElementsAre("i0 p1 passed 0 3 0", "i0 p2 passed 0 6 0", "i1 passed 1 6 0", "i2 stencil 2 6 0"));
+    if (GetParam() == "es") {
+        EXPECT_THAT(draws[3], ElementsAre("i0 p1 passed 0 3 0", "i1 p1 passed 1 3 0"));
+        return;
+    }
+    EXPECT_THAT(draws[3], ElementsAre("d0 p0 passed 0 6 0", "d2 i0 p1 passed 0 3 2", "d2 i1 p1 passed 1 3 2"));
+    EXPECT_THAT(draws[4], ElementsAre("d1 p1 passed 0 3 1", "d1 p2 depth 0 6 1", "d2 p0 depth 0 3 2"));
+}
+
+INSTANTIATE_TEST_SUITE_P(History, Splits, testing::Values("core", "es"), [](const auto& which) { return which.param; });
+
+TEST_F(History, ShadersThatWriteMemoryAreRehearsedOnWhatItHeld) {
+    ASSERT_EQ(capture(gl("sideEffects")).status, 0);
+    // Each fragment gives the pixel's count in a storage block, and that in an image, and adds to both.
+    EXPECT_THAT(fragmentsOfDraws(),
+                ElementsAre(Words{"p0 passed 0 0 0"}, Words{"p0 passed 1 2 0"}, Words{}, Words{"p0 passed 3 6 0"}));
+    EXPECT_THAT(history("draw")[3]["note"], HasSubstr("adds to a query"));
+}
+
+TEST_F(History, PipelinesAndAssemblyProgramsDiscardToo) {
+    ASSERT_EQ(capture(gl("otherPrograms")).status, 0);
+    EXPECT_THAT(fragmentsOfDraws(), ElementsAre(Words{"p0 discard"}, Words{"p0 passed 0 1 0"}, Words{"p0 discard"},
+                                                Words{"p0 passed 1 0 1"}));
+}
+
+TEST_F(History, ListsAreSplitIntoTheirDraws) {
+    ASSERT_EQ(capture(gl("lists")).status, 0);
+    // The array that the second draw was compiled from has changed since.
+    EXPECT_THAT(fragmentsOfDraws(),
+                ElementsAre(Words{"passed 1 1 1"}, Words{"d0 p1 passed 1 0 0", "d1 cull", "d2 passed 0 0 1"},
+                            Words{"d0 passed 0 0 1", "d1 passed 0 0 1"}));
 }
 
 TEST_F(History, RefusesWhatIsNoPixel) {

@@ -14,7 +14,8 @@ TEST_F(Observations, TheHeavyDrawGetsItsOwnTimeAndTheTraceAgrees) {
     // Its shader does 20,000 times the work.
     EXPECT_GT(times[3]["nanoseconds"], times[4]["nanoseconds"]);
     const json slices = json::parse(readFile(path))["traceEvents"];
-    ASSERT_EQ(slices.size(), 5);
+    ASSERT_EQ(slices.size(), 7);
+    EXPECT_EQ(slices[6]["name"], "thread_name");
     EXPECT_EQ(slices[3]["name"], "glDrawArrays");
     EXPECT_DOUBLE_EQ(slices[3]["dur"], times[3]["nanoseconds"].get<double>() / 1000);
     EXPECT_GE(slices[4]["ts"], slices[3]["ts"].get<double>() + slices[3]["dur"].get<double>());

@@ -111,27 +111,6 @@ void printRanking(std::span<const ShaderChange> changes) {
     fmt::print("{} of {} shaders differ.\n", changes.size() - same, changes.size());
 }
 
-Json changeJson(const ShaderChange& change, bool inFull) {
-    Json json = {{"name", shaderOf(change).name},
-                 {"differs", change.differs()},
-                 {"isa_differs", change.codeDiffers},
-                 {"nir_differs", change.nirDiffers},
-                 {"before", change.before ? titleJson(*change.before) : Json()},
-                 {"after", change.after ? titleJson(*change.after) : Json()}};
-    for (const StatisticChange& each : change.statistics)
-        json["statistics"][keyOf(each.name)] = {each.before, each.after};
-    for (const Section& section : inFull ? sectionsOf(change) : std::vector<Section>{}) {
-        Json lines = Json::array();
-        for (const DiffLine& line : section.lines)
-            lines.push_back({{"mark", std::string(1, line.mark)},
-                             {"before", line.before},
-                             {"after", line.after},
-                             {"text", line.text}});
-        json["sections"].push_back({{"title", section.title}, {"lines", std::move(lines)}});
-    }
-    return json;
-}
-
 // One that is missing gets a capture's error.
 bool isCapture(const DiffSide& side) {
     return isCaptureFile(side.path) || (side.path != "-" && !std::filesystem::exists(side.path));
@@ -161,6 +140,38 @@ std::vector<Shader> shadersOf(const DiffSide& side, ShaderFileOptions options) {
 
 }  // namespace
 
+Json changeJson(const ShaderChange& change, bool inFull) {
+    Json json = {{"name", shaderOf(change).name},
+                 {"differs", change.differs()},
+                 {"isa_differs", change.codeDiffers},
+                 {"nir_differs", change.nirDiffers},
+                 {"before", change.before ? titleJson(*change.before) : Json()},
+                 {"after", change.after ? titleJson(*change.after) : Json()}};
+    for (const StatisticChange& each : change.statistics)
+        json["statistics"][keyOf(each.name)] = {each.before, each.after};
+    for (const Section& section : inFull ? sectionsOf(change) : std::vector<Section>{}) {
+        Json lines = Json::array();
+        for (const DiffLine& line : section.lines)
+            lines.push_back({{"mark", std::string(1, line.mark)},
+                             {"before", line.before},
+                             {"after", line.after},
+                             {"text", line.text}});
+        json["sections"].push_back({{"title", section.title}, {"lines", std::move(lines)}});
+    }
+    return json;
+}
+
+void printChange(const ShaderChange& change) {
+    if (!change.differs() || !change.before || !change.after) return;
+    fmt::print("== {}\n", shaderOf(change).name);
+    for (const Section& section : sectionsOf(change)) printSection(section);
+    Table table({"", ">A", ">B", ">CHANGE"});
+    for (const auto& [name, a, b] : change.statistics)
+        if (a != b) table.add({std::string(name), std::to_string(a), std::to_string(b), fmt::format("{:+}", b - a)});
+    table.print();
+    fmt::print("\n");
+}
+
 void ShaderDiffOptions::declare(const Command& diff) {
     diff.flag("--shaders", isAskedFor, "Compare the shaders of captures: their NIR, ISA and statistics");
     diff.flag("--full", inFull, "Shaders: show the aligned lines of every pair");
@@ -183,15 +194,7 @@ int diffShaders(const DiffSide& beforeSide, const DiffSide& afterSide, const Sha
     Json list = Json::array();
     for (const ShaderChange& change : changes) {
         if (json) list.push_back(changeJson(change, inFull));
-        if (json || !inFull || !change.differs() || !change.before || !change.after) continue;
-        fmt::print("== {}\n", shaderOf(change).name);
-        for (const Section& section : sectionsOf(change)) printSection(section);
-        Table table({"", ">A", ">B", ">CHANGE"});
-        for (const auto& [name, a, b] : change.statistics)
-            if (a != b)
-                table.add({std::string(name), std::to_string(a), std::to_string(b), fmt::format("{:+}", b - a)});
-        table.print();
-        fmt::print("\n");
+        if (!json && inFull) printChange(change);
     }
     const bool differs = std::ranges::any_of(changes, &ShaderChange::differs);
     if (json) printJson(list);

@@ -14,6 +14,7 @@
 namespace gpuscope::cli {
 namespace {
 
+using inspect::textOf;
 using replay::Verdict;
 
 struct Arguments {
@@ -22,8 +23,6 @@ struct Arguments {
     std::optional<uint64_t> from;
     bool json = false;
 };
-
-constexpr const char* kPartNames[] = {"", "primitive", "instance", "draw"};  // By DrawPart.
 
 void parsePixel(std::string text, inspect::PixelQuestion& question) {
     std::erase(text, ' ');
@@ -57,21 +56,14 @@ Json jsonOf(const inspect::PixelHistory::Entry& entry) {
     json["fragments"] = Json::array();
     for (const replay::Fragment& fragment : change.fragments) {
         Json& item = json["fragments"].emplace_back(Json{{"primitive", nullptr}});
-        if (fragment.part != replay::DrawPart::Whole) item[kPartNames[size_t(fragment.part)]] = fragment.index;
+        const auto [draw, instance, primitive] = fragment.place;
+        for (const auto& [name, number] : {std::pair{"primitive", primitive}, {"instance", instance}, {"draw", draw}})
+            if (number >= 0) item[name] = number;
         addVerdict(item, fragment.verdict);
         item["output"] = jsonOf(fragment.output);
     }
     if (!change.note.empty()) json["note"] = change.note;
     return json;
-}
-
-std::string textOf(const replay::PixelValue& value) {
-    std::string text;
-    for (const double channel : value.color)
-        text += channel == std::floor(channel) ? fmt::format(" {}", channel) : fmt::format(" {:.4g}", channel);
-    if (value.depth >= 0) text += fmt::format(" z={:.7g}", value.depth);
-    if (value.stencil >= 0) text += fmt::format(" s={}", value.stencil);
-    return text.erase(0, 1);
 }
 
 void printText(const inspect::PixelQuestion& question, const inspect::PixelHistory& history) {
@@ -87,10 +79,8 @@ void printText(const inspect::PixelQuestion& question, const inspect::PixelHisto
                                          "changed", ""};
             if (i < change.fragments.size()) {
                 const replay::Fragment& fragment = change.fragments[i];
-                if (fragment.part != replay::DrawPart::Whole)
-                    row[2] = fmt::format("{} {}", kPartNames[size_t(fragment.part)], fragment.index);
-                row[3] = fmt::format("{}{}", fragment.verdict == Verdict::Passed ? "" : "rejected: ",
-                                     replay::kVerdictNames[size_t(fragment.verdict)]);
+                row[2] = textOf(fragment.place);
+                row[3] = textOf(fragment.verdict);
                 row[4] = textOf(fragment.output);
             }
             row.push_back(i + 1 == rows ? textOf(change.after) : "");
@@ -126,7 +116,8 @@ void declareHistory(const Command& root) {
     command.option("FILE", arguments->file, "The capture").required();
     command.option("EVENT", arguments->event, "The last event to look at; its target is followed").required();
     command.option("--pixel", arguments->pixel, "Counted from the bottom left, as in GL").valueName("X,Y").required();
-    command.option("--target", arguments->target, "Which colour target; by default the first").valueName("RESOURCE");
+    command.option("--target", arguments->target, "Which of the event's pictures; by default its first target")
+        .valueName("RESOURCE");
     command.option("--from", arguments->from, "The first event; by default that of the frame").valueName("EVENT");
     command.flag("--json", arguments->json, "Print JSON");
     command.action([arguments] { return run(*arguments); });

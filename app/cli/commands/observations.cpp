@@ -10,7 +10,6 @@
 #include "app/cli/json.h"
 #include "app/cli/table.h"
 #include "app/cli/with_progress.h"
-#include "inspect/files.h"
 
 namespace gpuscope::cli {
 namespace {
@@ -23,32 +22,6 @@ struct Arguments {
     bool json = false;
 };
 
-// The Trace Event Format. Events were timed one by one, so each is placed where the one before ends.
-void writeTrace(const inspect::Session& session, const std::vector<inspect::EventTime>& times, inspect::NewFile& out) {
-    const auto groups = session.debugGroups();
-    Json slices = Json::array();
-    uint64_t now = 0;
-    for (const auto& [event, nanoseconds] : times) {
-        Json details = {{"event", event.id}, {"call", event.call}, {"frame", event.frame}};
-        if (const auto group = groups.find(event.debugGroup.value_or(-1)); group != groups.end())
-            details["group"] = group->second.name;
-        slices.push_back({{"name", event.function},
-                          {"cat", event.kind},
-                          {"ph", "X"},
-                          {"ts", double(now) / 1000},
-                          {"dur", double(nanoseconds) / 1000},
-                          {"pid", event.process + 1},
-                          {"tid", event.thread + 1},
-                          {"args", std::move(details)}});
-        // Rounded to microseconds in floating point, slices that touch could overlap, which viewers refuse.
-        now += nanoseconds + 2;
-    }
-    const std::string text = Json{{"displayTimeUnit", "ns"}, {"traceEvents", std::move(slices)}}.dump(
-        -1, ' ', false, Json::error_handler_t::replace);
-    out.write(std::as_bytes(std::span(text)));
-    out.finish();
-}
-
 int printTimings(const Arguments& arguments) {
     if (!arguments.repeats) throw std::runtime_error("--repeat takes at least 1");
     inspect::Session session(arguments.file);
@@ -56,7 +29,7 @@ int printTimings(const Arguments& arguments) {
     if (arguments.trace) trace.emplace(*arguments.trace);
     std::vector<inspect::EventTime> times =
         withProgress(session, [&] { return inspect::timeEvents(session, arguments.repeats); });
-    if (trace) writeTrace(session, times, *trace);
+    if (trace) inspect::writeTrace(session, times, *trace);
     uint64_t total = 0;
     for (const inspect::EventTime& time : times) total += time.nanoseconds;
     const size_t count = times.size();

@@ -1,7 +1,6 @@
 // `gpuscope show FILE EVENT mesh`.
 #include <fmt/core.h>
 
-#include <cmath>
 #include <span>
 
 #include "app/cli/json.h"
@@ -12,17 +11,11 @@
 namespace gpuscope::cli {
 namespace {
 
-size_t rowsOf(const replay::MeshColumn& column) { return column.values.size() / column.components; }
-
-std::span<const double> cell(const replay::MeshColumn& column, size_t row) {
-    return std::span(column.values).subspan(row * column.components, column.components);
-}
-
 Json jsonOf(const replay::MeshTable& table) {
     Json json = {{"mode", table.mode}, {"vertices", table.vertices}, {"attributes", Json::array()}};
     for (const replay::MeshColumn& column : table.columns) {
         Json values = Json::array();
-        for (size_t row = 0; row < rowsOf(column); ++row) values.push_back(cell(column, row));
+        for (size_t row = 0; row < inspect::rowsOf(table); ++row) values.push_back(inspect::cellOf(column, row));
         json["attributes"].push_back({{"name", column.name}, {"type", column.type}, {"values", std::move(values)}});
     }
     if (!table.note.empty()) json["note"] = table.note;
@@ -30,7 +23,7 @@ Json jsonOf(const replay::MeshTable& table) {
 }
 
 void print(const char* title, const replay::MeshTable& table, std::span<const int64_t> indices) {
-    const size_t rows = table.columns.empty() ? indices.size() : rowsOf(table.columns[0]);
+    const size_t rows = std::max(indices.size(), inspect::rowsOf(table));
     fmt::print("{}: {}{}{}{}\n", title,
                table.mode.empty() ? "" : fmt::format("{} vertices as {}", table.vertices, table.mode),
                rows < table.vertices ? fmt::format(" (the first {}; --rows shows more)", rows) : "",
@@ -42,12 +35,7 @@ void print(const char* title, const replay::MeshTable& table, std::span<const in
         std::vector<std::string> cells{std::to_string(row), indices.empty()      ? ""
                                                             : indices[row] == -1 ? "restart"
                                                                                  : std::to_string(indices[row])};
-        for (const replay::MeshColumn& column : table.columns) {
-            std::string numbers;
-            for (const double value : cell(column, row))
-                numbers += value == std::floor(value) ? fmt::format(" {}", value) : fmt::format(" {:.6g}", value);
-            cells.push_back(numbers.substr(1));
-        }
+        for (const replay::MeshColumn& column : table.columns) cells.push_back(inspect::cellText(column, row));
         text.add(std::move(cells));
     }
     text.print("  ");

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "replay/worker/draws/pixel_reader.h"
-#include "replay/worker/draws/twin_program.h"
+#include <algorithm>
 
 namespace gpuscope::replay {
 namespace {
@@ -14,18 +13,6 @@ constexpr size_t kMostFragments = 256;
 
 Verdict next(Verdict test) { return Verdict(int(test) + 1); }
 
-// Leaves an empty statement in the place of each. False when there was none.
-bool removeDiscards(std::string& text) {
-    constexpr std::string_view kWord = "discard";
-    const auto inName = [&](size_t at) {
-        return at < text.size() && (std::isalnum(uint8_t(text[at])) || text[at] == '_');
-    };
-    const size_t size = text.size();
-    for (size_t at = text.find(kWord); at != std::string::npos; at = text.find(kWord, at + 1))
-        if (!inName(at - 1) && !inName(at + kWord.size())) text.erase(at, kWord.size());
-    return text.size() != size;
-}
-
 }  // namespace
 
 bool scissorRejects(GLint x, GLint y) {
@@ -35,124 +22,69 @@ bool scissorRejects(GLint x, GLint y) {
            (x < box[0] || y < box[1] || x >= int64_t{box[0]} + box[2] || y >= int64_t{box[1]} + box[3]);
 }
 
-GLuint FragmentProbe::programWithoutDiscard() {
-    const GLuint program = glInteger(GL_CURRENT_PROGRAM);
-    if (!program) return 0;
-    std::vector<ShaderSource> sources = context_->group->programs.sources(program);
-    bool discards = false;
-    std::string key;
-    for (ShaderSource& source : sources) {
-        discards |= source.stage == Stage::Fragment && removeDiscards(source.text);
-        key += source.text;
-    }
-    if (!discards) return 0;
-    for (const api::GlActiveVariable& attribute : api::glActiveAttributes(program))
-        key += fmt::format(" {} {}", attribute.name, attribute.location);
-    const auto [entry, isNew] = twins_.try_emplace(key);
-    return isNew ? entry->second = linkTwin(program, sources) : entry->second;
-}
+FragmentProbe::FragmentProbe(EventWalker& walker, uint32_t context, const PixelRequest& pixel)
+    : walker_(walker),
+      x_(GLint(pixel.x)),
+      y_(GLint(pixel.y)),
+      counter_(walker.player().contexts(), context, pixel.targets.at(0)),
+      outputs_(counter_) {}
 
-void FragmentProbe::noteTests() {
-    const auto enabled = [](GLenum capability) { return bool(DRIVER(glIsEnabled)(capability)); };
-    twin_ = programWithoutDiscard();
-    applies_ = {enabled(GL_CULL_FACE),
-                scissorRejects(x_, y_),
-                twin_ || (features().fixedFunction && enabled(GL_FRAGMENT_PROGRAM_ARB)),
-                features().fixedFunction && enabled(GL_ALPHA_TEST),
-                enabled(GL_STENCIL_TEST),
-                enabled(GL_DEPTH_TEST)};
-}
-
-// Binds it.
-void FragmentProbe::prepare(Scratch& scratch, GLenum colorFormat, GLint slot, GLenum depthFormat, GLint samples) {
-    const std::array wanted{GLint(colorFormat), slot, GLint(depthFormat), samples};
-    if (scratch.made == wanted) return DRIVER(glBindFramebuffer)(GL_DRAW_FRAMEBUFFER, scratch.framebuffer);
-    DRIVER(glDeleteFramebuffers)(1, &scratch.framebuffer);
-    DRIVER(glDeleteRenderbuffers)(2, scratch.renderbuffers);
-    DRIVER(glGenFramebuffers)(1, &scratch.framebuffer);
-    DRIVER(glGenRenderbuffers)(2, scratch.renderbuffers);
-    scratch.made = wanted;
-    DRIVER(glBindFramebuffer)(GL_DRAW_FRAMEBUFFER, scratch.framebuffer);
-    const GLint bound = glInteger(GL_RENDERBUFFER_BINDING);
-    const auto attach = [&](GLuint name, GLenum format, GLenum attachment) {
-        DRIVER(glBindRenderbuffer)(GL_RENDERBUFFER, name);
-        DRIVER(glRenderbufferStorageMultisample)(GL_RENDERBUFFER, samples, format, x_ + 1, y_ + 1);
-        DRIVER(glFramebufferRenderbuffer)(GL_DRAW_FRAMEBUFFER, attachment, GL_RENDERBUFFER, name);
-    };
-    if (colorFormat) attach(scratch.renderbuffers[0], colorFormat, GL_COLOR_ATTACHMENT0 + slot);
-    const bool both = depthFormat == GL_DEPTH24_STENCIL8 || depthFormat == GL_DEPTH32F_STENCIL8;
-    attach(scratch.renderbuffers[1], depthFormat,
-           both                               ? GL_DEPTH_STENCIL_ATTACHMENT
-           : depthFormat == GL_STENCIL_INDEX8 ? GL_STENCIL_ATTACHMENT
-                                              : GL_DEPTH_ATTACHMENT);
-    DRIVER(glBindRenderbuffer)(GL_RENDERBUFFER, bound);
-    std::vector<GLenum> buffers(slot + 1, GL_NONE);
-    if (colorFormat) buffers[slot] = GL_COLOR_ATTACHMENT0 + slot;
-    DRIVER(glDrawBuffers)(slot + 1, buffers.data());
-}
-
-// Sets `writes_` when the pixel could be saved.
-void FragmentProbe::copyDepthAndStencil(bool save) {
-    const GLuint target = glInteger(GL_DRAW_FRAMEBUFFER_BINDING);
-    StateChanges changes(features());
-    changes.bindFramebuffers(save ? target : saved_.framebuffer, target);
-    if (save) {
-        const GLenum format = depthStencilFormat(features());
-        // ES cannot blit to a multisampled target.
-        if (!format || (features().es && glInteger(GL_SAMPLES))) return;
-        prepare(saved_, 0, 0, format, glInteger(GL_SAMPLES));
-    }
-    DRIVER(glGetError)();
-    DRIVER(glBlitFramebuffer)(x_, y_, x_ + 1, y_ + 1, x_, y_, x_ + 1, y_ + 1,
-                              GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT, GL_NEAREST);
-    if (save) writes_ = DRIVER(glGetError)() == GL_NO_ERROR;
-}
-
-GLuint FragmentProbe::rehearse(uint32_t parts) {
-    if (!parts) return 0;
+// OpenGL ES only says whether there were any.
+GLuint FragmentProbe::query(const Cut& cut) {
     const GLenum target = features().es ? GL_ANY_SAMPLES_PASSED : GL_SAMPLES_PASSED;
     GLuint query = 0, samples = 0;
     DRIVER(glGenQueries)(1, &query);
-    DRIVER(glBeginQuery)(target, query);
-    draw_->rehearse(player_, features(), parts_, parts);
-    DRIVER(glEndQuery)(target);
+    rehearsal_->run([&] {
+        DRIVER(glBeginQuery)(target, query);
+        draw_->issue(cut);
+        DRIVER(glEndQuery)(target);
+    });
     DRIVER(glGetQueryObjectuiv)(query, GL_QUERY_RESULT, &samples);
     DRIVER(glDeleteQueries)(1, &query);
     return samples;
 }
 
-GLuint FragmentProbe::samplesReaching(Verdict test, uint32_t parts) {
-    if (!parts || (test > Verdict::Scissor && applies(Verdict::Scissor))) return 0;
+int64_t FragmentProbe::samplesBefore(uint64_t primitive) {
+    const auto count = [&](const Cut& cut) -> int64_t {
+        const GLuint samples = query(cut);
+        return samples && features().es ? std::max(counter_.takeCount(x_, y_), 1u) : samples;
+    };
+    const auto [draw, instances, primitives, isAlone] = draw_->cutAt(primitive);
+    if (!primitives) return count({draw, instances});
+    if (!instances) return count({draw, 1, primitives});
+    // An instance cannot be drawn without those before it, whose share is taken off again.
+    const int64_t whole = count({draw, instances});
+    const int64_t repeated = count({draw, instances, primitives, true});
+    return whole + count({draw, instances + 1, primitives, true}) - repeated;
+}
+
+int64_t FragmentProbe::samplesReaching(Verdict test, uint64_t primitive) {
+    if (!primitive || (test > Verdict::Scissor && isScissored_)) return 0;
     while (test > Verdict::Cull && !applies(Verdict(int(test) - 1))) test = Verdict(int(test) - 1);
-    if (const auto known = counts_.find({test, parts}); known != counts_.end()) return known->second;
+    if (const auto known = counts_.find({test, primitive}); known != counts_.end()) return known->second;
     StateChanges changes(features());
-    changes.writeColor(false);
-    if (!writes_) changes.writeDepth(false);
-    if (!writes_) changes.keepStencil();
-    for (const auto& [which, capability] : {std::pair{Verdict::Cull, GL_CULL_FACE},
-                                            {Verdict::Discard, GL_FRAGMENT_PROGRAM_ARB},
-                                            {Verdict::Alpha, GL_ALPHA_TEST},
-                                            {Verdict::Stencil, GL_STENCIL_TEST},
-                                            {Verdict::Depth, GL_DEPTH_TEST}})
-        if (which >= test && applies(which)) changes.enable(capability, false);
-    if (twin_ && test <= Verdict::Discard) {
-        const GLuint original = glInteger(GL_CURRENT_PROGRAM);
-        changes.atEnd([original] { DRIVER(glUseProgram)(original); });
-        useTwin(features(), original, twin_);
+    const bool readsTargets = test > Verdict::Stencil;
+    if (features().es || (writes_ && readsTargets)) {
+        counter_.bindAsCounter(changes, aim_->slot);
+        if (readsTargets) counter_.copyDepthAndStencil(aim_->bindings, {x_, y_, 1, 1});
+    } else {
+        changes.writeColor(false);
+        changes.writeDepth(false);
+        changes.keepStencil();
     }
-    const GLuint samples = rehearse(parts);
-    if (writes_ && test > Verdict::Stencil) copyDepthAndStencil(false);
-    return counts_[{test, parts}] = samples;
+    rehearsal_->skipTestsFrom(test, changes);
+    return counts_[{test, primitive}] = samplesBefore(primitive);
 }
 
-void FragmentProbe::findParts(Verdict test, uint32_t from, uint32_t to, std::vector<uint32_t>& found) {
-    if (found.size() > kMostFragments || samplesReaching(test, to) <= samplesReaching(test, from)) return;
+void FragmentProbe::findPrimitives(uint64_t from, uint64_t to, std::vector<uint64_t>& found) {
+    if (found.size() > kMostFragments || samplesReaching(Verdict::Cull, to) <= samplesReaching(Verdict::Cull, from))
+        return;
     if (to - from == 1) return found.push_back(from);
-    findParts(test, from, from + (to - from) / 2, found);
-    findParts(test, from + (to - from) / 2, to, found);
+    findPrimitives(from, from + (to - from) / 2, found);
+    findPrimitives(from + (to - from) / 2, to, found);
 }
 
-Verdict FragmentProbe::judge(uint32_t from, uint32_t to) {
+Verdict FragmentProbe::judge(uint64_t from, uint64_t to) {
     const auto reaches = [&](Verdict test) { return samplesReaching(test, to) > samplesReaching(test, from); };
     if (reaches(Verdict::Passed)) return Verdict::Passed;
     Verdict test = Verdict::Cull;
@@ -160,64 +92,69 @@ Verdict FragmentProbe::judge(uint32_t from, uint32_t to) {
     return test;
 }
 
-// Draws up to that part into a target of full precision, where each fragment replaces the one before.
-PixelValue FragmentProbe::outputOf(uint32_t part, int slot) {
-    std::vector<Binding> targets;
-    {
-        const GLuint target = glInteger(GL_DRAW_FRAMEBUFFER_BINDING);
-        // A multisampled target may be touched by a primitive that misses the pixel's centre.
-        const bool mayMiss = glInteger(GL_SAMPLES) > 0 && !features().es;
-        StateChanges changes(features());
-        changes.bindFramebuffers(target, target);
-        prepare(output_, slot < 0 ? 0 : wideColorFormat(features(), glInteger(GL_DRAW_BUFFER0 + slot)),
-                std::max(slot, 0), GL_DEPTH_COMPONENT32F, 0);
-        changes.writeColor(true);
-        changes.writeDepth(true);
-        changes.disableBlending();
-        changes.enable(GL_DEPTH_TEST, true);
-        changes.enable(GL_ALPHA_TEST, false);
-        changes.atEnd([was = glInteger(GL_DEPTH_FUNC)] { DRIVER(glDepthFunc)(was); });
-        DRIVER(glDepthFunc)(GL_ALWAYS);
-        if (const GLuint earlier = mayMiss ? rehearse(part) : 0; rehearse(part + 1) <= earlier) return {};
-    }
-    for (const int i : {0, 1}) {
-        if (i == 0 && slot < 0) continue;
-        const uint64_t name = context_->names(api::Meaning::Renderbuffer).recorded(output_.renderbuffers[i]);
-        targets.push_back({.role = i ? Role::DepthTarget : Role::ColorTarget,
-                           .resource = {.id = fmt::format("renderbuffer:{}", name)}});
-    }
-    PixelValue output = readPixel(player_.contexts(), *context_, targets, x_, y_);
-    player_.contexts().use(id_);
-    return output;
+// Fragments that are drawn a second time leave the nearest depth as it is, but not a stencil value that counts.
+bool FragmentProbe::redrawingChangesVerdicts() const {
+    const auto isAny = [](std::initializer_list<GLenum> names, auto holds) {
+        return std::ranges::any_of(names, [&](GLenum name) { return holds(glInteger(name)); });
+    };
+    if (applies(Verdict::Depth) && glInteger(GL_DEPTH_FUNC) == GL_NOTEQUAL) return true;
+    return applies(Verdict::Stencil) &&
+           isAny({GL_STENCIL_FUNC, GL_STENCIL_BACK_FUNC}, [](GLint function) { return function != GL_ALWAYS; }) &&
+           isAny({GL_STENCIL_FAIL, GL_STENCIL_PASS_DEPTH_FAIL, GL_STENCIL_PASS_DEPTH_PASS, GL_STENCIL_BACK_FAIL,
+                  GL_STENCIL_BACK_PASS_DEPTH_FAIL, GL_STENCIL_BACK_PASS_DEPTH_PASS},
+                 [](GLint operation) { return operation != GL_KEEP; });
 }
 
-void FragmentProbe::examine(const HeldEvent& draw, int slot, PixelChange& change) {
-    context_ = player_.contexts().use(id_);
-    draw_ = &draw;
-    parts_ = draw.parts(features());
+// Draws up to that primitive into a target of full precision, where each fragment replaces the one before.
+PixelValue FragmentProbe::outputOf(uint64_t primitive) {
+    // A multisampled target may be touched by a primitive that misses the pixel's centre.
+    const bool mayMiss = glInteger(GL_SAMPLES) > 0 && !features().es;
+    StateChanges changes(features());
+    outputs_.bindForOutputs(changes, aim_->slot);
+    changes.writeDepth(true);
+    changes.enable(GL_DEPTH_TEST, true);
+    changes.enable(GL_ALPHA_TEST, false);
+    changes.atEnd([was = glInteger(GL_DEPTH_FUNC)] { DRIVER(glDepthFunc)(was); });
+    DRIVER(glDepthFunc)(GL_ALWAYS);
+    if (mayMiss && samplesBefore(primitive + 1) <= samplesBefore(primitive)) return {};
+    const Cut at = draw_->cutAt(primitive);
+    return query({at.draw, at.instances + 1, at.primitives + 1, true}) ? outputs_.read(x_, y_) : PixelValue{};
+}
+
+void FragmentProbe::listFragments(std::span<const uint64_t> found, std::vector<Fragment>& fragments) {
+    const bool keepsInstancesWhole = (writes_ || features().es) && redrawingChangesVerdicts();
+    for (size_t i = 0; i < found.size(); ++i) {
+        uint64_t from = found[i], to = from + 1;
+        DrawPlace place = draw_->placeOf(from);
+        if (const Cut at = draw_->cutAt(from); at.instances && keepsInstancesWhole) {
+            from -= at.primitives;
+            to = from + draw_->primitivesOfInstance(at.draw);
+            for (; i + 1 < found.size() && found[i + 1] < to; ++i) place.primitive = -1;
+        }
+        const Verdict verdict = judge(from, to);
+        fragments.push_back({place, verdict, verdict > Verdict::Discard ? outputOf(found[i]) : PixelValue{}});
+    }
+}
+
+void FragmentProbe::examine(const HeldEvent& draw, const Aim& aim, PixelChange& change) {
+    const SplitDraw split(walker_.player(), draw);
+    Rehearsal rehearsal(walker_, draw, aim.bindings, twins_);
+    rehearsal_ = &rehearsal;
+    draw_ = &split;
+    aim_ = &aim;
+    isScissored_ = scissorRejects(x_, y_);
     writes_ = false;
     counts_.clear();
-    noteTests();
     StateChanges changes(features());
-    changes.scissorTo(x_, y_);
-    changes.unbindQueryBuffer();
-    if (!samplesReaching(Verdict::Cull, parts_.count)) return;
-
-    // ES only says whether any sample passed, which finds the first part that got furthest and no other.
-    const Verdict furthest = features().es ? judge(0, parts_.count) : Verdict::Cull;
-    std::vector<uint32_t> found;
-    findParts(furthest, 0, parts_.count, found);
-    if (found.size() > kMostFragments) {
+    changes.scissorTo({x_, y_, 1, 1});
+    std::vector<uint64_t> found;
+    findPrimitives(0, split.primitives(), found);
+    if (found.size() > (features().es ? ScratchTarget::kHighestCount : kMostFragments)) {
         found.pop_back();
-        change.note = fmt::format("only the first {} fragments are listed", kMostFragments);
+        change.note = fmt::format("only the first {} fragments are listed", found.size());
     }
-    // A fragment is tested against what earlier ones of the same draw have left.
-    if (found.size() > 1 && (applies(Verdict::Stencil) || applies(Verdict::Depth))) copyDepthAndStencil(true);
-    for (const uint32_t part : found) {
-        const Verdict verdict = features().es ? furthest : judge(part, part + 1);
-        change.fragments.push_back(
-            {parts_.kind, part, verdict, verdict > Verdict::Discard ? outputOf(part, slot) : PixelValue{}});
-    }
+    writes_ = found.size() > 1;
+    listFragments(found, change.fragments);
 }
 
 }  // namespace gpuscope::replay

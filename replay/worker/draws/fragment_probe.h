@@ -1,10 +1,11 @@
-// Finds what becomes of a draw's fragments at one pixel, by rehearsing the draw under occlusion queries.
+// Finds what becomes of a draw's fragments at one pixel, by rehearsing the draw and counting its samples.
 //
-// Rehearsals write no colour to the program's targets, and what they write to depth and stencil is put back.
+// Nothing is written to the program's targets: where depth and stencil must be, it is to a copy of them.
 #pragma once
 
-#include "replay/worker/draws/held_event.h"
-#include "replay/worker/draws/state_changes.h"
+#include "replay/worker/draws/rehearsal.h"
+#include "replay/worker/draws/scratch_target.h"
+#include "replay/worker/draws/split_draw.h"
 
 namespace gpuscope::replay {
 
@@ -13,44 +14,36 @@ bool scissorRejects(GLint x, GLint y);
 // For one context.
 class FragmentProbe {
 public:
-    FragmentProbe(GlPlayer& player, uint32_t context, GLint x, GLint y) : player_(player), id_(context), x_(x), y_(y) {}
+    FragmentProbe(EventWalker& walker, uint32_t context, const PixelRequest& pixel);
 
-    // Before the draw is played. `slot` is the draw buffer whose shader output is wanted, or negative.
-    void examine(const HeldEvent& draw, int slot, PixelChange& change);
+    // Before the draw is played. Adds to the change's fragments. Throws when the draw cannot be rehearsed.
+    void examine(const HeldEvent& draw, const Aim& aim, PixelChange& change);
 
 private:
-    struct Scratch {
-        GLuint framebuffer = 0, renderbuffers[2] = {};
-        std::array<GLint, 4> made{};
-    };
+    const api::GlFeatures& features() const { return rehearsal_->features(); }
+    bool applies(Verdict test) const { return test == Verdict::Scissor ? isScissored_ : rehearsal_->applies(test); }
+    GLuint query(const Cut& cut);
+    int64_t samplesBefore(uint64_t primitive);
+    // Of the primitives before that one, with the tests before `test` in force.
+    int64_t samplesReaching(Verdict test, uint64_t primitive);
+    void findPrimitives(uint64_t from, uint64_t to, std::vector<uint64_t>& found);
+    Verdict judge(uint64_t from, uint64_t to);
+    bool redrawingChangesVerdicts() const;
+    PixelValue outputOf(uint64_t primitive);
+    void listFragments(std::span<const uint64_t> found, std::vector<Fragment>& fragments);
 
-    const api::GlFeatures& features() const { return context_->features; }
-    bool applies(Verdict test) const { return applies_[size_t(test)]; }
-    void noteTests();
-    GLuint programWithoutDiscard();
-    void prepare(Scratch& scratch, GLenum colorFormat, GLint slot, GLenum depthFormat, GLint samples);
-    void copyDepthAndStencil(bool save);
-    GLuint rehearse(uint32_t parts);
-    // Of the first `parts` parts, with the tests before `test` in force.
-    GLuint samplesReaching(Verdict test, uint32_t parts);
-    void findParts(Verdict test, uint32_t from, uint32_t to, std::vector<uint32_t>& found);
-    Verdict judge(uint32_t from, uint32_t to);
-    PixelValue outputOf(uint32_t part, int slot);
-
-    GlPlayer& player_;
-    uint32_t id_;
+    EventWalker& walker_;
     GLint x_, y_;
-    Scratch output_, saved_;
-    std::map<std::string, GLuint> twins_;  // By their sources and attribute locations.
+    ScratchTarget counter_, outputs_;
+    Twins twins_;
 
     // Of the draw that is being examined.
-    GlContext* context_ = nullptr;
-    const HeldEvent* draw_ = nullptr;
-    HeldEvent::Parts parts_;
-    std::array<bool, size_t(Verdict::Passed)> applies_{};
-    GLuint twin_ = 0;
-    bool writes_ = false;
-    std::map<std::pair<Verdict, uint32_t>, GLuint> counts_;
+    Rehearsal* rehearsal_ = nullptr;
+    const SplitDraw* draw_ = nullptr;
+    const Aim* aim_ = nullptr;
+    bool isScissored_ = false;
+    bool writes_ = false;  // Each fragment meets the depth and stencil that the earlier ones have left.
+    std::map<std::pair<Verdict, uint64_t>, int64_t> counts_;
 };
 
 }  // namespace gpuscope::replay

@@ -1,29 +1,30 @@
 // Lists the vertices of the request's draw. It leaves the context's state changed, so the worker cannot go on.
 #pragma once
 
-#include "replay/worker/draws/held_event.h"
-#include "replay/worker/player.h"
+#include "replay/worker/draws/rehearsal.h"
+#include "replay/worker/draws/vertex_data.h"
 
 namespace gpuscope::replay {
 
-// One draw of a multi-draw, or an indirect one, as the arguments of a direct draw.
-struct DirectDraw {
-    GLenum mode = 0, indexType = 0;
-    GLint count = 0, instances = 1;
-    GLint first = 0;  // Or the base vertex.
-    GLuint baseInstance = 0;
-    uint64_t indices = 0;  // An offset or an address.
+// These two leave the inspector current.
+void listArrayInputs(GlPlayer& player, const HeldEvent& event, const DirectDraw& draw, const MeshRequest& request,
+                     Mesh& mesh);
+void listImmediateInputs(GlPlayer& player, const HeldEvent& event, const MeshRequest& request, Mesh& mesh);
+
+struct OutputRequest {
+    GLenum mode = 0;
+    std::function<void()> issue;
+    std::function<void()> issueSkipped;  // If set: the part at the start of that which is not wanted.
+    uint32_t limit = 0;
+    bool isPositionAlone = false;
 };
 
-// From a buffer, which needs the inspector, or from the program's memory for buffer 0. False when it cannot be read.
-bool readVertexData(GLuint buffer, uint64_t at, std::span<std::byte> out);
+// These two change nothing.
+MeshTable captureOutputs(Rehearsal& rehearsal, const OutputRequest& request);
+// Of the ARB_vertex_program that is in use.
+MeshTable captureAssemblyOutputs(Rehearsal& rehearsal, const OutputRequest& request);
 
-void listArrayInputs(GlPlayer& player, GlContext& context, const DirectDraw& draw, const MeshRequest& request,
-                     Mesh& mesh);
-void listImmediateInputs(GlPlayer& player, const HeldEvent& block, const MeshRequest& request, Mesh& mesh);
-// `issue` draws that many instances.
-MeshTable captureOutputs(GlContext& context, GLenum mode, const std::function<void(uint32_t)>& issue,
-                         const MeshRequest& request);
+constexpr const char* kOutputModes[] = {"GL_POINTS", "GL_LINES", "GL_TRIANGLES"};  // By their corners, less one.
 
 Mesh meshOf(Player& player, const Request& request);
 

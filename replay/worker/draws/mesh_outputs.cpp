@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "replay/worker/draws/mesh.h"
-#include "replay/worker/draws/state_changes.h"
 #include "replay/worker/draws/twin_program.h"
 #include "replay/worker/gl/glsl_types.h"
 
@@ -23,7 +22,8 @@ struct Output {
 std::vector<Output> outputsOf(const api::GlFeatures& features, GLuint program, std::vector<ShaderSource> sources) {
     std::vector<Output> outputs{{"gl_Position", glslTypeOf(GL_FLOAT_VEC4)}};
     std::erase_if(sources, [](const ShaderSource& source) { return source.stage == Stage::Fragment; });
-    const GLuint front = features.has(43, 31, "GL_ARB_program_interface_query") ? linkTwin(program, sources) : 0;
+    const bool canAsk = program && features.has(43, 31, "GL_ARB_program_interface_query");
+    const GLuint front = canAsk ? linkTwin(program, sources) : 0;
     GLint count = 0;
     if (front) DRIVER(glGetProgramInterfaceiv)(front, GL_PROGRAM_OUTPUT, GL_ACTIVE_RESOURCES, &count);
     for (GLint i = 0; i < count; ++i) {
@@ -55,32 +55,71 @@ uint32_t verticesPerPrimitive(GLuint program, const std::vector<ShaderSource>& s
                : 3;
 }
 
-uint64_t primitivesOf(const std::function<void(uint32_t)>& issue, uint32_t instances) {
-    if (!instances) return 0;
-    GLuint query = 0, count = 0;
+// Binds a buffer to capture in, and a transform feedback object in place of the program's, which is paused.
+void bindFeedback(StateChanges& changes) {
+    GLuint buffer = 0, object = 0;
+    changes.atEnd([was = glInteger(GL_TRANSFORM_FEEDBACK_BUFFER_BINDING)] {
+        DRIVER(glBindBuffer)(GL_TRANSFORM_FEEDBACK_BUFFER, was);
+    });
+    if (changes.features().has(40, 30, "GL_ARB_transform_feedback2")) {
+        DRIVER(glGenTransformFeedbacks)(1, &object);
+        changes.atEnd([object, was = glInteger(GL_TRANSFORM_FEEDBACK_BINDING)] {
+            DRIVER(glBindTransformFeedback)(GL_TRANSFORM_FEEDBACK, was);
+            DRIVER(glDeleteTransformFeedbacks)(1, &object);
+        });
+        DRIVER(glBindTransformFeedback)(GL_TRANSFORM_FEEDBACK, object);
+    }
+    DRIVER(glGenBuffers)(1, &buffer);
+    DRIVER(glBindBufferBase)(GL_TRANSFORM_FEEDBACK_BUFFER, 0, buffer);
+    changes.atEnd([buffer] { DRIVER(glDeleteBuffers)(1, &buffer); });
+}
+
+// With room for that many bytes. Some drivers count primitives only while they capture.
+uint64_t capture(Rehearsal& rehearsal, const std::function<void()>& issue, uint32_t corners, uint64_t bytes) {
+    GLuint query = 0, primitives = 0;
+    DRIVER(glBufferData)(GL_TRANSFORM_FEEDBACK_BUFFER, GLsizeiptr(bytes), nullptr, GL_STREAM_READ);
     DRIVER(glGenQueries)(1, &query);
-    DRIVER(glBeginQuery)(GL_PRIMITIVES_GENERATED, query);
-    issue(instances);
-    DRIVER(glEndQuery)(GL_PRIMITIVES_GENERATED);
-    DRIVER(glGetQueryObjectuiv)(query, GL_QUERY_RESULT, &count);
-    return count;
+    rehearsal.run([&] {
+        DRIVER(glBeginTransformFeedback)(std::array<GLenum, 3>{GL_POINTS, GL_LINES, GL_TRIANGLES}[corners - 1]);
+        DRIVER(glBeginQuery)(GL_PRIMITIVES_GENERATED, query);
+        issue();
+        DRIVER(glEndQuery)(GL_PRIMITIVES_GENERATED);
+        DRIVER(glEndTransformFeedback)();
+    });
+    DRIVER(glGetQueryObjectuiv)(query, GL_QUERY_RESULT, &primitives);
+    DRIVER(glDeleteQueries)(1, &query);
+    return uint64_t{primitives} * corners;
+}
+
+void takeValues(const uint32_t* word, uint64_t rows, std::span<const Output> outputs, MeshTable& table) {
+    for (MeshColumn& column : table.columns) column.values.reserve(rows * column.components);
+    for (uint64_t row = 0; row < rows; ++row)
+        for (size_t i = 0; i < outputs.size(); ++i)
+            for (uint32_t component = 0; component < table.columns[i].components; ++component, ++word)
+                table.columns[i].values.push_back(outputs[i].type.kind == ValueKind::Float
+                                                      ? double(std::bit_cast<float>(*word))
+                                                  : outputs[i].type.kind == ValueKind::Signed ? double(int32_t(*word))
+                                                                                              : double(*word));
 }
 
 }  // namespace
 
-MeshTable captureOutputs(GlContext& context, GLenum mode, const std::function<void(uint32_t)>& issue,
-                         const MeshRequest& request) {
-    const api::GlFeatures& features = context.features;
-    if (!features.has(30, 32)) return {.note = "they need OpenGL 3.0 or OpenGL ES 3.2"};
-    const GLuint program = glInteger(GL_CURRENT_PROGRAM);
-    if (!program && (glInteger(GL_PROGRAM_PIPELINE_BINDING) || DRIVER(glIsEnabled)(GL_VERTEX_PROGRAM_ARB)))
-        return {.note = "those of a program pipeline or an assembly program cannot be listed"};
-    std::vector<ShaderSource> sources = context.group->programs.sources(program);
-    if (!program || (!sources.empty() && sources[0].stage != Stage::Vertex))
-        sources.insert(sources.begin(), {Stage::Vertex, "GLSL", "void main() { gl_Position = ftransform(); }"});
+MeshTable captureOutputs(Rehearsal& rehearsal, const OutputRequest& request) {
+    const api::GlFeatures& features = rehearsal.features();
+    GLuint program = 0;
+    std::vector<ShaderSource> sources;
+    for (const Stage stage : {Stage::Vertex, Stage::TessEvaluation, Stage::Geometry})
+        if (const GLuint candidate = programOf(features, stage)) {
+            const std::vector<ShaderSource>& own = rehearsal.context().group->programs.sources(candidate);
+            if (own.empty() || std::ranges::count(own, stage, &ShaderSource::stage)) program = candidate, sources = own;
+        }
+    if (!program && features.fixedFunction && DRIVER(glIsEnabled)(GL_VERTEX_PROGRAM_ARB))
+        return captureAssemblyOutputs(rehearsal, request);
+    if (!features.has(30, 32)) return {.note = "capturing vertices needs OpenGL 3.0 or OpenGL ES 3.2"};
+    if (!program) sources = {{Stage::Vertex, "GLSL", "void main() { gl_Position = ftransform(); }"}};
 
     MeshTable table;
-    std::vector<Output> outputs = outputsOf(features, program, sources);
+    std::vector<Output> outputs = outputsOf(features, request.isPositionAlone ? 0 : program, sources);
     const auto link = [&] {
         std::vector<std::string> names;
         for (const Output& output : outputs) names.push_back(output.name);
@@ -92,53 +131,30 @@ MeshTable captureOutputs(GlContext& context, GLenum mode, const std::function<vo
         table.note = "only the position could be captured";
         if (!(twin = link())) return {.note = "the program has no GLSL source that writes gl_Position"};
     }
-    // Whatever the program has begun would be in the way.
-    DRIVER(glEndTransformFeedback)();
-    DRIVER(glEndQuery)(GL_PRIMITIVES_GENERATED);
-    if (!features.es) DRIVER(glEndConditionalRender)();
     StateChanges changes(features);
-    changes.unbindQueryBuffer();
     changes.enable(GL_RASTERIZER_DISCARD, true);
-    useTwin(features, program, twin);
+    useTwin(changes, program, twin);
+    bindFeedback(changes);
 
     uint64_t stride = 0;
     for (const auto& [name, type] : outputs)
         stride +=
             uint64_t{4} * table.columns.emplace_back(MeshColumn{name, type.name, type.rows * type.columns}).components;
-    const uint32_t corners = verticesPerPrimitive(twin, sources, mode);
-    const auto [primitive, name] = std::array{std::pair{GL_POINTS, "GL_POINTS"}, std::pair{GL_LINES, "GL_LINES"},
-                                              std::pair{GL_TRIANGLES, "GL_TRIANGLES"}}[corners - 1];
-    table.mode = name;
-    // Some drivers count primitives only while they capture.
-    const auto capture = [&, kind = primitive](uint32_t instances, uint64_t vertices) {
-        DRIVER(glBufferData)(GL_TRANSFORM_FEEDBACK_BUFFER, GLsizeiptr((vertices + corners) * stride), nullptr,
-                             GL_STREAM_READ);
-        DRIVER(glBeginTransformFeedback)(kind);
-        const uint64_t count = primitivesOf(issue, instances) * corners;
-        DRIVER(glEndTransformFeedback)();
-        return count;
-    };
-    GLuint buffer = 0;
-    DRIVER(glGenBuffers)(1, &buffer);
-    DRIVER(glBindBufferBase)(GL_TRANSFORM_FEEDBACK_BUFFER, 0, buffer);
+    const uint32_t corners = verticesPerPrimitive(twin, sources, request.mode);
+    table.mode = kOutputModes[corners - 1];
     DRIVER(glGetError)();
-    const uint64_t skipped = capture(request.instance, 0), room = kMostCapturedBytes / stride;
-    if (skipped >= room) return {.note = "the instances before it give too many vertices"};
+    const uint64_t least = corners * stride, room = kMostCapturedBytes / stride;
+    const uint64_t skipped = request.issueSkipped ? capture(rehearsal, request.issueSkipped, corners, least) : 0;
+    if (skipped >= room) return {.note = "the draws and instances before it give too many vertices"};
     const uint64_t limit = std::min<uint64_t>(request.limit, room - skipped);
-    table.vertices = std::max(capture(request.instance + 1, skipped + limit), skipped) - skipped;
+    table.vertices =
+        std::max(capture(rehearsal, request.issue, corners, (skipped + limit) * stride + least), skipped) - skipped;
     const uint64_t rows = std::min(table.vertices, limit);
-    const auto* word = static_cast<const uint32_t*>(
-        rows ? DRIVER(glMapBufferRange)(GL_TRANSFORM_FEEDBACK_BUFFER, GLintptr(skipped * stride),
-                                        GLsizeiptr(rows * stride), GL_MAP_READ_BIT)
-             : nullptr);
+    const void* words = rows ? DRIVER(glMapBufferRange)(GL_TRANSFORM_FEEDBACK_BUFFER, GLintptr(skipped * stride),
+                                                        GLsizeiptr(rows * stride), GL_MAP_READ_BIT)
+                             : nullptr;
     if (DRIVER(glGetError)() != GL_NO_ERROR) return {.note = "the driver refused the draw"};
-    for (uint64_t row = 0; row < rows; ++row)
-        for (size_t i = 0; i < outputs.size(); ++i)
-            for (uint32_t component = 0; component < table.columns[i].components; ++component, ++word)
-                table.columns[i].values.push_back(outputs[i].type.kind == ValueKind::Float
-                                                      ? double(std::bit_cast<float>(*word))
-                                                  : outputs[i].type.kind == ValueKind::Signed ? double(int32_t(*word))
-                                                                                              : double(*word));
+    takeValues(static_cast<const uint32_t*>(words), rows, outputs, table);
     return table;
 }
 

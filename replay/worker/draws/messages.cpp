@@ -49,18 +49,6 @@ private:
             self.add(MessageKind::GlDebug, type == GL_DEBUG_TYPE_ERROR, api::describeEnum(api::Api::Gl, type), text);
     }
 
-    void addBuildLog(GLuint object) {
-        const bool shader = DRIVER(glIsShader)(object);
-        if (!shader && !DRIVER(glIsProgram)(object)) return;
-        GLint built = 0, length = 0;
-        const auto ask = shader ? DRIVER(glGetShaderiv) : DRIVER(glGetProgramiv);
-        ask(object, shader ? GL_COMPILE_STATUS : GL_LINK_STATUS, &built);
-        ask(object, GL_INFO_LOG_LENGTH, &length);
-        std::string log(length + 1, '\0');
-        (shader ? DRIVER(glGetShaderInfoLog) : DRIVER(glGetProgramInfoLog))(object, length + 1, nullptr, log.data());
-        add(MessageKind::BuildLog, !built, "", log.c_str());
-    }
-
     void takeGl(const RecordedCall& call, GlPlayer& player) {
         const uint32_t id = call.record.header().context;
         GlContext* context = player.contexts().use(id);
@@ -76,8 +64,11 @@ private:
             add(MessageKind::GlError, true, api::describeEnum(api::Api::Gl, error), std::exchange(explanation_, {}));
         listening_ = false;
         const bool creates = call.canonical() == Fn::glCreateShaderProgramv;
-        if (creates || call.canonical() == Fn::glCompileShader || call.canonical() == Fn::glLinkProgram)
-            addBuildLog(context->names(api::Meaning::Program).actual(creates ? call.result() : call.at(0)));
+        if (creates || call.canonical() == Fn::glCompileShader || call.canonical() == Fn::glLinkProgram) {
+            BuildLog log =
+                glBuildLog(context->names(api::Meaning::Program).actual(creates ? call.result() : call.at(0)));
+            add(MessageKind::BuildLog, log.failed, "", std::move(log.text));
+        }
     }
 
     // The codes are those that the program got, since a call that failed is not replayed.
@@ -103,6 +94,18 @@ private:
 };
 
 }  // namespace
+
+BuildLog glBuildLog(GLuint object) {
+    const bool shader = DRIVER(glIsShader)(object);
+    if (!shader && !DRIVER(glIsProgram)(object)) return {};
+    GLint built = 0, length = 0;
+    const auto ask = shader ? DRIVER(glGetShaderiv) : DRIVER(glGetProgramiv);
+    ask(object, shader ? GL_COMPILE_STATUS : GL_LINK_STATUS, &built);
+    ask(object, GL_INFO_LOG_LENGTH, &length);
+    std::string log(length + 1, '\0');
+    (shader ? DRIVER(glGetShaderInfoLog) : DRIVER(glGetProgramInfoLog))(object, length + 1, nullptr, log.data());
+    return {.failed = !built, .text = log.c_str()};
+}
 
 std::vector<Message> collectMessages(Player& player, const Request& request) {
     static Listener listener;  // The driver keeps its address.

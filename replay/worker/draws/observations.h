@@ -8,5 +8,10 @@ namespace gpuscope::replay {
 // Of each event that the device can time, in the order of the calls.
 std::vector<CallTime> timeEvents(Player& player, const Request& request);
 std::vector<Message> collectMessages(Player& player, const Request& request);
+// Stops at the first that fails, and the worker then cannot go on.
+std::vector<BuildLog> buildEdits(Player& player, const Request& request);
+
+// Of a shader's last compile, or a program's last link.
+BuildLog glBuildLog(GLuint object);
 
 }  // namespace gpuscope::replay

@@ -16,8 +16,9 @@ std::vector<double> read(GLint x, GLint y, GLenum format, GLenum type) {
     return DRIVER(glGetError)() == GL_NO_ERROR ? std::vector<double>(values, values + 4) : std::vector<double>();
 }
 
-// From the framebuffer that is bound for both reading and drawing.
-void readBound(Role role, GLint x, GLint y, GLuint spare, PixelValue& value) {
+}  // namespace
+
+void readBoundPixel(Role role, GLint x, GLint y, GLuint spare, PixelValue& value) {
     const api::GlFeatures desktop;
     const bool color = role == Role::ColorTarget;
     const GLenum format = color ? wideColorFormat(desktop, GL_COLOR_ATTACHMENT0) : depthStencilFormat(desktop);
@@ -45,8 +46,6 @@ void readBound(Role role, GLint x, GLint y, GLuint spare, PixelValue& value) {
         value.stencil = int32_t(stencil[0]);
     }
 }
-
-}  // namespace
 
 GLint readAttachmentInteger(const api::GlFeatures& features, GLenum attachment, GLenum name) {
     if (!api::glInteger(GL_READ_FRAMEBUFFER_BINDING))
@@ -94,7 +93,7 @@ PixelValue readPixel(GlContexts& contexts, GlContext& context, const std::vector
                           target.role == Role::ColorTarget   ? GL_COLOR_ATTACHMENT0
                           : target.role == Role::DepthTarget ? GL_DEPTH_ATTACHMENT
                                                              : GL_STENCIL_ATTACHMENT);
-        readBound(target.role, x, y, framebuffers[1], value);
+        readBoundPixel(target.role, x, y, framebuffers[1], value);
         DRIVER(glDeleteFramebuffers)(2, framebuffers);
     }
     return value;

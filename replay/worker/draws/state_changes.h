@@ -1,6 +1,7 @@
 // Changes the state of the program's GL context, and puts it back at the end of the scope.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <ranges>
 #include <vector>
@@ -20,13 +21,17 @@ public:
     StateChanges(const StateChanges&) = delete;
     StateChanges& operator=(const StateChanges&) = delete;
 
+    const api::GlFeatures& features() const { return features_; }
     void atEnd(std::function<void()> undo) { undos_.push_back(std::move(undo)); }
     void enable(GLenum capability, bool on);
-    void scissorTo(GLint x, GLint y);
+    void scissorTo(const std::array<GLint, 4>& wanted);
     void writeColor(bool on);
     void writeDepth(bool on);
     void keepStencil();
     void disableBlending();
+    // Each fragment then multiplies the colour of that draw buffer by the factor.
+    void multiplyColor(GLuint buffer, float factor);
+    void drawEdges();
     void unbindQueryBuffer();
     void bindFramebuffers(GLuint read, GLuint draw);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "replay/worker/draws/held_event.h"
 #include "replay/worker/draws/observations.h"

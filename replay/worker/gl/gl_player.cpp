@@ -141,7 +141,8 @@ void GlPlayer::after(const RecordedCall& call) {
         const api::Bytes binary = dataOf(call, 4);
         return programs.noteBinary(live_.at<GLuint>(0), binary.first(std::min(size, binary.size())));
     }
-    case Fn::glProgramBinary: return programs.loadedBinary(live_.at<GLuint>(0), dataOf(call, 2));
+    case Fn::glProgramBinary:
+        return programs.loadedBinary(live_.at<GLuint>(0), dataOf(call, 2), !playback_.mode.edits.empty());
     default: return;
     }
 }

@@ -61,10 +61,10 @@ void GlPrograms::noteBinary(uint32_t program, api::Bytes binary) {
     sourcesOfBinaries_[api::asString(binary)] = sources(program);
 }
 
-void GlPrograms::loadedBinary(uint32_t program, api::Bytes binary) {
+void GlPrograms::loadedBinary(uint32_t program, api::Bytes binary, bool isStale) {
     const auto known = sourcesOfBinaries_.find(api::asString(binary));
     programs_[program].sources = known == sourcesOfBinaries_.end() ? std::vector<ShaderSource>() : known->second;
-    if (known == sourcesOfBinaries_.end() || api::glProgramInteger(program, GL_LINK_STATUS)) return;
+    if (known == sourcesOfBinaries_.end() || (!isStale && api::glProgramInteger(program, GL_LINK_STATUS))) return;
     relink(program);
     DRIVER(glGetError)();  // That of the binary's unknown format.
 }
@@ -123,6 +123,13 @@ int GlPrograms::translate(uint32_t program, Kind kind, int recorded) const {
     if (known == programs_.end()) return recorded;
     const auto moved = known->second.moved.find({kind, recorded});
     return moved == known->second.moved.end() ? recorded : moved->second;
+}
+
+GLuint programOf(const api::GlFeatures& features, Stage stage) {
+    GLint program = features.shaders ? api::glInteger(GL_CURRENT_PROGRAM) : 0;
+    if (const GLint pipeline = program ? 0 : api::glInteger(GL_PROGRAM_PIPELINE_BINDING))
+        DRIVER(glGetProgramPipelineiv)(pipeline, kShaderTypes[size_t(stage)], &program);
+    return program;
 }
 
 uint32_t activeProgram(const api::GlFeatures& features) {

@@ -20,8 +20,8 @@ public:
     const std::vector<ShaderSource>& sources(uint32_t program) { return programs_[program].sources; }
 
     void noteBinary(uint32_t program, api::Bytes binary);
-    // After a glProgramBinary: if it failed and this capture saw the binary made, builds from that source.
-    void loadedBinary(uint32_t program, api::Bytes binary);
+    // After a glProgramBinary that failed or `isStale`: if this capture saw the binary made, builds from that source.
+    void loadedBinary(uint32_t program, api::Bytes binary, bool isStale);
 
     // Makes the program agree with the recorded layout, or learns how it differs. Throws when it cannot.
     void adoptLayout(const api::GlFeatures& features, uint32_t program,
@@ -42,6 +42,8 @@ private:
     bool anyLayoutDiffers_ = false;
 };
 
+// The current program, or else the one that the pipeline has for the stage.
+GLuint programOf(const api::GlFeatures& features, Stage stage);
 // The program whose uniforms glUniform sets.
 uint32_t activeProgram(const api::GlFeatures& features);
 

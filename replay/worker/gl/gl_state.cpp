@@ -15,13 +15,6 @@ using api::glInteger;
 
 constexpr GLbitfield kAllBuffers = GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT;
 
-GLuint programOf(const api::GlFeatures& features, Stage stage) {
-    GLint program = features.shaders ? glInteger(GL_CURRENT_PROGRAM) : 0;
-    if (const GLint pipeline = program ? 0 : glInteger(GL_PROGRAM_PIPELINE_BINDING))
-        DRIVER(glGetProgramPipelineiv)(pipeline, kShaderTypes[size_t(stage)], &program);
-    return program;
-}
-
 void addAssemblyProgram(EventState& state, Stage stage, GLenum target) {
     if (!DRIVER(glIsEnabled)(target)) return;
     GLint length = 0;

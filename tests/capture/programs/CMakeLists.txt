@@ -2,7 +2,7 @@
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 find_package(OpenCL REQUIRED)
 
-gpuscope_target(gl-scenarios EXECUTABLE IN_PROGRAM SOURCES gl_draws.cpp gl_memory.cpp gl_objects.cpp gl_processes.cpp scenario.cpp
+gpuscope_target(gl-scenarios EXECUTABLE IN_PROGRAM SOURCES gl_draws.cpp gl_memory.cpp gl_objects.cpp gl_processes.cpp gl_scenes.cpp scenario.cpp
                 USES OpenGL::OpenGL OpenGL::EGL OpenCL::OpenCL Threads::Threads)
 gpuscope_target(cl-scenarios EXECUTABLE IN_PROGRAM SOURCES cl_scenarios.cpp scenario.cpp USES OpenCL::OpenCL Threads::Threads)
 gpuscope_target(plugin-host EXECUTABLE IN_PROGRAM SOURCES plugin_host.cpp USES ${CMAKE_DL_LIBS})

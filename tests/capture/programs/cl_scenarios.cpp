@@ -100,6 +100,21 @@ SCENARIO(launches) {
     device.print(buffer);
 }
 
+SCENARIO(linkedParts) {
+    Device device(false);
+    std::vector<cl_program> parts;
+    for (const char* source : {"int next(int);\nkernel void scale(global int* data, int factor) {\n"
+                               "    data[get_global_id(0)] = next(data[get_global_id(0)] * factor);\n}\n",
+                               "int next(int value) {\n    return value + 1;\n}\n"}) {
+        parts.push_back(clCreateProgramWithSource(device.context, 1, &source, nullptr, nullptr));
+        ok(clCompileProgram(parts.back(), 1, &device.id, "", 0, nullptr, nullptr, nullptr, nullptr));
+    }
+    device.program = clLinkProgram(device.context, 1, &device.id, "", 2, parts.data(), nullptr, nullptr, nullptr);
+    cl_mem buffer = device.newBuffer();
+    device.scale(device.queue, buffer, 2);
+    device.print(buffer);
+}
+
 SCENARIO(userEventSetByCallback) {
     const Device device;
     cl_mem first = device.newBuffer(), second = device.newBuffer();

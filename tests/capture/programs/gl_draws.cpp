@@ -8,19 +8,6 @@ namespace {
 // A triangle that misses the middle of the window, and then one that covers all of it.
 const float kTriangles[] = {-1, -1, -0.9f, -1, -1, -0.9f, -1, -1, 3, -1, -1, 3};
 
-void useStencilledTarget(int samples) {
-    GLuint framebuffer = 0, renderbuffers[2] = {};
-    glGenFramebuffers(1, &framebuffer);
-    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-    glGenRenderbuffers(2, renderbuffers);
-    for (const int i : {0, 1}) {
-        glBindRenderbuffer(GL_RENDERBUFFER, renderbuffers[i]);
-        glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, i ? GL_DEPTH24_STENCIL8 : GL_RGBA8, kSide, kSide);
-        glFramebufferRenderbuffer(GL_FRAMEBUFFER, i ? GL_DEPTH_STENCIL_ATTACHMENT : GL_COLOR_ATTACHMENT0,
-                                  GL_RENDERBUFFER, renderbuffers[i]);
-    }
-}
-
 GLuint useFlatProgram() {
     const GLuint program = buildProgram(
         "#version 100\nattribute vec2 corner; uniform float z[2];\n"

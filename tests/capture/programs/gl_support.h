@@ -82,6 +82,19 @@ inline GLuint newTexture() {
     return texture;
 }
 
+inline void useStencilledTarget(int samples) {
+    GLuint framebuffer = 0, renderbuffers[2] = {};
+    glGenFramebuffers(1, &framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glGenRenderbuffers(2, renderbuffers);
+    for (const int i : {0, 1}) {
+        glBindRenderbuffer(GL_RENDERBUFFER, renderbuffers[i]);
+        glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, i ? GL_DEPTH24_STENCIL8 : GL_RGBA8, kSide, kSide);
+        glFramebufferRenderbuffer(GL_FRAMEBUFFER, i ? GL_DEPTH_STENCIL_ATTACHMENT : GL_COLOR_ATTACHMENT0,
+                                  GL_RENDERBUFFER, renderbuffers[i]);
+    }
+}
+
 // Fixed function: the bound texture over the whole window.
 inline void drawTexture() {
     glEnable(GL_TEXTURE_2D);
