@@ -6,7 +6,10 @@
 #include <xxh_x86dispatch.h>
 #endif
 
+#include <algorithm>
 #include <stdexcept>
+
+#include "storage/page_checks.h"
 
 namespace gpuscope::storage {
 namespace {
@@ -15,19 +18,24 @@ namespace {
     throw std::runtime_error(fmt::format("the capture is damaged: blob {} is missing or unreadable", int64_t(id)));
 }
 
+XXH128_canonical_t hashOf(Bytes plain) {
+    XXH128_canonical_t canonical;
+    XXH128_canonicalFromHash(&canonical, XXH3_128bits(plain.data(), plain.size()));
+    return canonical;
+}
+
 }  // namespace
 
 Blobs::Blobs(const Database& database)
     : database_(database),
       find_(database.prepare("SELECT id FROM blobs WHERE hash = ?")),
       insert_(database.prepare("INSERT INTO blobs (hash, size, data) VALUES (?, ?, ?)")),
-      select_(database.prepare("SELECT size, data FROM blobs WHERE id = ?")) {}
+      select_(database.prepare("SELECT size, data, hash FROM blobs WHERE id = ?")) {}
 
 BlobId Blobs::put(Bytes plain) {
     if (plain.size() > kLargestPacked)
         throw std::runtime_error(fmt::format("a blob of {} bytes is over the limit of 256 MiB", plain.size()));
-    XXH128_canonical_t canonical;
-    XXH128_canonicalFromHash(&canonical, XXH3_128bits(plain.data(), plain.size()));
+    const XXH128_canonical_t canonical = hashOf(plain);
     const Bytes hash = std::as_bytes(std::span(canonical.digest));
     if (find_.with(hash).step()) {
         const auto id = find_.get<BlobId>(0);
@@ -39,12 +47,17 @@ BlobId Blobs::put(Bytes plain) {
 }
 
 size_t Blobs::seek(BlobId id) {
-    if (!select_.with(id).step() || select_.get<size_t>(0) > kLargestPacked) damaged(id);
-    return select_.get<size_t>(0);
+    if (select_.with(id).step() && select_.get<size_t>(0) <= kLargestPacked) return select_.get<size_t>(0);
+    select_.reset();
+    damaged(id);
 }
 
 void Blobs::unpackRow(BlobId id, std::span<std::byte> out) {
-    const bool whole = unpack(select_.get<Bytes>(1), out);
+    bool whole = out.size() == select_.get<size_t>(0) && unpack(select_.get<Bytes>(1), out);
+    if (whole && !hasPageChecksums(database_)) {
+        const XXH128_canonical_t hash = hashOf(out);
+        whole = std::ranges::equal(std::as_bytes(std::span(hash.digest)), select_.get<Bytes>(2));
+    }
     select_.reset();
     if (!whole) damaged(id);
 }
@@ -57,8 +70,7 @@ std::vector<std::byte> Blobs::get(BlobId id) {
 
 size_t Blobs::read(BlobId id, std::span<std::byte> out) {
     const size_t size = seek(id);
-    if (size > out.size()) damaged(id);
-    unpackRow(id, out.first(size));
+    unpackRow(id, out.first(std::min(size, out.size())));
     return size;
 }
 

@@ -10,6 +10,8 @@
 #include <filesystem>
 #include <stdexcept>
 
+#include "storage/page_checks.h"
+
 namespace gpuscope::storage {
 namespace {
 
@@ -38,6 +40,44 @@ Database openCapture(const std::string& path) {
     throw std::runtime_error(fmt::format("{} is not a gpuscope capture", path));
 }
 
+void requireSound(const Database& database, const std::string& path) {
+    // In one transaction, so that a writer cannot change the size between the two looks at it.
+    database.execute("BEGIN");
+    const uint64_t stated = database.value<uint64_t>("PRAGMA page_count").value_or(0) *
+                            database.value<uint64_t>("PRAGMA page_size").value_or(0);
+    const uint64_t size = std::filesystem::file_size(path);
+    if (size < stated && database.value<std::string>("PRAGMA journal_mode") != "wal")
+        throw std::runtime_error(fmt::format("{} is cut short: it has {} of its {} bytes", path, size, stated));
+    // To read one of these would be to run the file's own expressions.
+    if (database.value<int>("SELECT 1 FROM pragma_table_list t WHERE schema = 'main' AND type != 'view' AND"
+                            " (type = 'virtual' OR EXISTS (SELECT 1 FROM pragma_table_xinfo(t.name) WHERE hidden))"))
+        throw std::runtime_error(
+            fmt::format("{} has a virtual table or a generated column, which no capture has; it is not read", path));
+    // Readers count up to the last event.
+    if (database.value<int>("SELECT (SELECT min(id) FROM events) != 0 OR (SELECT max(id) FROM events) > ?", size) == 1)
+        throw std::runtime_error(fmt::format("{} is damaged: its events are not numbered from 0 in turn", path));
+    database.execute("COMMIT");
+}
+
+bool canChange(const Database& database, const std::string& path) {
+    return !sqlite3_db_readonly(database.handle(), "main") &&
+           eaccess(std::filesystem::canonical(path).parent_path().c_str(), W_OK) == 0;
+}
+
+// It has no name once it is open, and refuses changes as the original would.
+Database upgradedCopy(const Database& original, Migrations migrations) {
+    std::string path = std::filesystem::temp_directory_path() / "gpuscope-upgraded-XXXXXX";
+    const int fd = mkostemp(path.data(), O_CLOEXEC);
+    if (fd < 0) throw std::runtime_error(fmt::format("cannot create {}: {}", path, std::strerror(errno)));
+    close(fd);
+    const std::unique_ptr<const char, int (*)(const char*)> name(path.c_str(), unlink);
+    original.prepare("VACUUM INTO ?").run(path);
+    Database copy(path);
+    migrate(copy, migrations);
+    copy.execute("PRAGMA query_only = ON");
+    return copy;
+}
+
 }  // namespace
 
 CaptureFile::CaptureFile(std::string path, Database database)
@@ -51,12 +91,14 @@ std::unique_ptr<CaptureFile> CaptureFile::create(const std::string& path) {
     close(fd);
     try {
         Database database(path);
+        database.execute(fmt::format("PRAGMA page_size = {}", kPageSize));
+        reserveRoomForChecksums(database);
         // The journal alone survives the death of any process. Syncs would only add safety from a power cut, to a
         // file that did not exist before.
         database.execute(
-            fmt::format("PRAGMA page_size = {}; PRAGMA synchronous = OFF; BEGIN; PRAGMA application_id = {};"
+            fmt::format("PRAGMA synchronous = OFF; BEGIN; PRAGMA application_id = {};"
                         "PRAGMA user_version = {}; {}; COMMIT",
-                        kPageSize, kApplicationId, formatVersion(), kSchema));
+                        kApplicationId, formatVersion(), kSchema));
         return std::unique_ptr<CaptureFile>(new CaptureFile(path, std::move(database)));
     } catch (...) {
         unlink(path.c_str());
@@ -71,13 +113,23 @@ std::unique_ptr<CaptureFile> CaptureFile::open(const std::string& path, Migratio
     if (version > formatVersion(migrations))
         throw std::runtime_error(fmt::format("{} has format {}, from a newer gpuscope; this one reads up to format {}",
                                              path, version, formatVersion(migrations)));
-    if (version < formatVersion(migrations)) migrate(database, version, migrations);
+    requireSound(database, path);
+    if (version < formatVersion(migrations)) {
+        if (canChange(database, path))
+            migrate(database, migrations);
+        else
+            database = upgradedCopy(database, migrations);
+    }
     return std::unique_ptr<CaptureFile>(new CaptureFile(path, std::move(database)));
 }
 
 void CaptureFile::shrinkIfSmall() {
-    if (database_.value<int>("PRAGMA page_count") < kSmallCapturePages)
-        database_.execute(fmt::format("PRAGMA temp_store = MEMORY; PRAGMA page_size = {}; VACUUM", kSmallPageSize));
+    if (database_.value<int>("PRAGMA page_count") >= kSmallCapturePages) return;
+    // Without spills the header is written first, and tells the checksums of the new size.
+    database_.execute(
+        fmt::format("PRAGMA temp_store = MEMORY; PRAGMA cache_spill = OFF; PRAGMA page_size = {}; VACUUM;"
+                    "PRAGMA cache_spill = ON",
+                    kSmallPageSize));
 }
 
 std::vector<Run> CaptureFile::runs() const {

@@ -6,6 +6,9 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "storage/compression.h"
+#include "storage/page_checks.h"
+
 namespace gpuscope::storage {
 namespace {
 
@@ -14,13 +17,19 @@ constexpr int kBusyMilliseconds = 30'000;
 [[noreturn]] void fail(sqlite3* connection) {
     const char* path = sqlite3_db_filename(connection, "main");
     switch (sqlite3_errcode(connection)) {
-    case SQLITE_ERROR:
-    case SQLITE_AUTH: throw std::runtime_error(sqlite3_errmsg(connection));
     case SQLITE_FULL: throw std::runtime_error(fmt::format("cannot write {}: the disk is full", path));
+    case SQLITE_BUSY:
+        throw std::runtime_error(fmt::format("another program has held {} for {} s; try again when it has finished",
+                                             path, kBusyMilliseconds / 1000));
     case SQLITE_IOERR:
+        if (sqlite3_extended_errcode(connection) == SQLITE_IOERR_DATA)
+            throw std::runtime_error(fmt::format("{} is damaged: a page of it does not match its checksum", path));
         throw std::runtime_error(
             fmt::format("cannot read or write {}: {}", path, std::strerror(sqlite3_system_errno(connection))));
     case SQLITE_READONLY:
+        if (sqlite3_extended_errcode(connection) == SQLITE_READONLY_ROLLBACK)
+            throw std::runtime_error(fmt::format(
+                "{0} was left in the middle of a change; copy it and {0}-journal to where you can write", path));
         throw std::runtime_error(fmt::format("cannot change {}: it or its folder is read-only", path));
     case SQLITE_CORRUPT: throw std::runtime_error(fmt::format("{} is damaged or cut short", path));
     default: throw std::runtime_error(fmt::format("{}: {}", path, sqlite3_errmsg(connection)));
@@ -83,17 +92,25 @@ Database::Database(const std::string& path) {
     // "./" keeps a name such as "file:x" or ":memory:" an ordinary file.
     const std::string plain = path.starts_with('/') ? path : "./" + path;
     const int status =
-        sqlite3_open_v2(plain.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+        sqlite3_open_v2(plain.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, checkingFileSystem());
     connection_.reset(connection);
     if (status != SQLITE_OK)
         throw std::runtime_error(
             fmt::format("cannot open {}: {}", path, std::strerror(sqlite3_system_errno(connection))));
-    sqlite3_busy_timeout(connection, kBusyMilliseconds);
+    // More often than SQLite's own handler looks, since a recorder leaves only short gaps.
+    const auto waits = [](void*, int tries) { return int(tries < kBusyMilliseconds && sqlite3_sleep(1)); };
+    sqlite3_busy_handler(connection, waits, nullptr);
     // A capture may come from anyone: nothing in its schema is allowed to run.
     sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
     sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
     sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
     sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+    const char* keptModules[] = {"json_each", "json_tree", "dbstat", nullptr};
+    sqlite3_drop_modules(connection, keptModules);
+    sqlite3_limit(connection, SQLITE_LIMIT_LENGTH, int(kLargestPacked) + 1024);
+    sqlite3_limit(connection, SQLITE_LIMIT_SQL_LENGTH, 1 << 20);
+    // secure_delete makes SQLite write every page that it adds, so that none is without a checksum.
+    execute("PRAGMA cell_size_check = ON; PRAGMA ignore_check_constraints = ON; PRAGMA secure_delete = ON");
 }
 
 void Database::execute(const std::string& sql) const {

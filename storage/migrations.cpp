@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <stdexcept>
 
@@ -12,8 +13,11 @@ Migrations releasedMigrations() {
     return kSteps;
 }
 
-void migrate(const Database& database, int fromVersion, Migrations migrations) {
+void migrate(const Database& database, Migrations migrations) {
     database.execute("BEGIN IMMEDIATE");
+    // Only now, as another window may have just upgraded it.
+    const int fromVersion =
+        std::clamp(database.value<int>("PRAGMA user_version").value_or(0), 1, formatVersion(migrations));
     try {
         for (const char* step : migrations.subspan(fromVersion - 1)) database.execute(step);
         database.execute(fmt::format("PRAGMA user_version = {}; COMMIT", formatVersion(migrations)));

@@ -15,6 +15,6 @@ Migrations releasedMigrations();
 inline int formatVersion(Migrations migrations = releasedMigrations()) { return int(migrations.size()) + 1; }
 
 // All steps or none: on failure the file is as it was.
-void migrate(const Database& database, int fromVersion, Migrations migrations);
+void migrate(const Database& database, Migrations migrations);
 
 }  // namespace gpuscope::storage

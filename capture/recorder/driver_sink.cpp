@@ -154,10 +154,11 @@ private:
         require(size_t(submit.queue.ring) < std::size(kRings));
         std::vector<int64_t> buffers;
         while (!listed.empty()) buffers.push_back(process.rowOf(take<uint64_t>(listed)));
-        const int64_t row = nextSubmission_++;
-        addSubmission_.run(row, run_, process.rowOf(submit.queue.device), submit.queue.context,
+        addSubmission_.run(run_, process.rowOf(submit.queue.device), submit.queue.context,
                            kRings[size_t(submit.queue.ring)], submit.usesRelocations != 0,
                            file_.blobs().put(std::as_bytes(std::span(buffers))));
+        const int64_t row = database().lastInsertedId();
+        nextSubmission_ = row + 1;
         for (size_t position = 0; const auto& [buffer, blob] : process.commandBuffers) {
             addCommandBuffer_.run(row, position++, kRoles[size_t(buffer.role)], buffer.address, blob);
         }
@@ -197,7 +198,7 @@ private:
 
     void markUpToHere(const drm::Mark& mark) {
         const auto event = mark.event < 0 ? std::nullopt : std::optional(mark.event);
-        if (firstUnmarked_ != nextSubmission_) mark_.run(mark.call, event, firstUnmarked_);
+        if (firstUnmarked_ != nextSubmission_) mark_.run(mark.call, event, firstUnmarked_, run_);
         firstUnmarked_ = nextSubmission_;
         if (errorFile_ >= 0) storeOutput(mark.errorOffset, mark.call, event);
     }
@@ -229,6 +230,7 @@ private:
     CallSink* calls_;
     off_t outputStored_ = 0;
     std::map<uint32_t, Process> processes_;
+    // At least: another run may be added at the same time, and take ids in between.
     int64_t nextSubmission_ = database().value<int64_t>("SELECT max(id) + 1 FROM submissions").value_or(0);
     int64_t firstUnmarked_ = nextSubmission_;
 
@@ -239,10 +241,12 @@ private:
         database().prepare("INSERT INTO gpu_mappings VALUES (NULL, ?, ?, ?, nullif(?, 0), ?, ?, ?, NULL)");
     storage::Statement endMapping_ = database().prepare("UPDATE gpu_mappings SET end_submission = ? WHERE id = ?");
     storage::Statement addMemory_ = database().prepare("INSERT OR REPLACE INTO gpu_memory VALUES (?, ?, ?, ?, ?)");
-    storage::Statement addSubmission_ =
-        database().prepare("INSERT INTO submissions VALUES (?, ?, ?, ?, ?, ?, ?, NULL, NULL, 0, 0)");
+    storage::Statement addSubmission_ = database().prepare(
+        "INSERT INTO submissions VALUES ((SELECT coalesce(max(id) + 1, 0) FROM submissions), ?, ?, ?, ?, ?, ?, NULL, "
+        "NULL, 0, 0)");
     storage::Statement addCommandBuffer_ = database().prepare("INSERT INTO command_buffers VALUES (?, ?, ?, ?, ?)");
-    storage::Statement mark_ = database().prepare("UPDATE submissions SET call = ?, event = ? WHERE id >= ?");
+    storage::Statement mark_ =
+        database().prepare("UPDATE submissions SET call = ?, event = ? WHERE id >= ? AND run = ?");
     storage::Statement markUnfinished_ = database().prepare("UPDATE submissions SET unfinished = 1 WHERE id = ?");
     storage::Statement addOutput_ = database().prepare("INSERT INTO driver_output VALUES (?, ?, ?, ?)");
 };

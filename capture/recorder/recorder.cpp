@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/random.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <chrono>
@@ -38,7 +39,7 @@ public:
     }
 
     ExitStatus run(Supervisor& program, const RecordOptions& options) {
-        file_.database().execute("BEGIN");
+        file_.database().execute("BEGIN IMMEDIATE");
         for (;;) {
             // Asked first, so that the drain that follows sees all that the program sent.
             const std::optional<ExitStatus> status = program.poll();
@@ -88,8 +89,10 @@ private:
         commit();
         const auto bytes = file_.database().value<uint64_t>("PRAGMA page_count").value_or(0) * pageSize_;
         for (Source& source : sources_) source.header().fileBytes = bytes;
-        file_.database().execute("BEGIN");
-        lastCommit_ = now;
+        // A window that waits to save a note, or to add another run, needs a gap to get in.
+        if (now - lastGap_ >= kCommitEvery) usleep(2000), lastGap_ = now;
+        file_.database().execute("BEGIN IMMEDIATE");
+        lastCommit_ = Clock::now();
         uncommitted_ = 0;
     }
 
@@ -111,7 +114,7 @@ private:
     uint32_t processes_ = 0;
     size_t uncommitted_ = 0;
     uint64_t pageSize_ = file_.database().value<uint64_t>("PRAGMA page_size").value_or(0);
-    Clock::time_point lastMessage_ = Clock::now(), lastCommit_ = lastMessage_;
+    Clock::time_point lastMessage_ = Clock::now(), lastCommit_ = lastMessage_, lastGap_ = lastMessage_;
 };
 
 }  // namespace

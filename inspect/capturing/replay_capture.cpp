@@ -20,7 +20,7 @@ std::string runName(const ReplayOptions& options) {
 
 void storeOutcome(storage::CaptureFile& file, storage::RunId run, const replay::Report& report) {
     const storage::Database& database = file.database();
-    database.execute("BEGIN");
+    database.execute("BEGIN IMMEDIATE");
     database.prepare("UPDATE runs SET device = ?, driver = ?, replayed_calls = ? WHERE id = ?")
         .run(report.device, report.driver, report.calls, run);
     storage::Statement insert = database.prepare("INSERT INTO replay_problems VALUES (?, ?, ?)");

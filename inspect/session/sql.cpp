@@ -96,8 +96,8 @@ int readColumn(sqlite3_vtab_cursor* base, sqlite3_context* result, int column) {
 
 constexpr sqlite3_module kCallsModule{
     .xConnect =
-        [](sqlite3* database, void*, int, const char* const*, sqlite3_vtab** table, char**) {
-            *table = new CallsTable{{}, sqlite3_db_filename(database, "main")};
+        [](sqlite3* database, void* file, int, const char* const*, sqlite3_vtab** table, char**) {
+            *table = new CallsTable{{}, static_cast<storage::CaptureFile*>(file)->path()};
             return sqlite3_declare_vtab(database, kColumns);
         },
     .xBestIndex = planSearch,
@@ -117,8 +117,9 @@ constexpr sqlite3_module kCallsModule{
         },
 };
 
-storage::Statement prepareReadOnly(const storage::Database& database, const std::string& sql) {
-    sqlite3_create_module(database.handle(), "calls", &kCallsModule, nullptr);
+storage::Statement prepareReadOnly(storage::CaptureFile& file, const std::string& sql) {
+    const storage::Database& database = file.database();
+    sqlite3_create_module(database.handle(), "calls", &kCallsModule, &file);
     database.execute("PRAGMA query_only = ON");
     storage::Statement statement = database.prepare(sql);
     if (!sqlite3_stmt_readonly(statement.handle()))
@@ -131,7 +132,7 @@ storage::Statement prepareReadOnly(const storage::Database& database, const std:
 SqlQuery::SqlQuery(const std::string& path, const std::string& sql, std::function<bool()> keepsGoing)
     : keepsGoing_(std::move(keepsGoing)),
       file_(storage::CaptureFile::open(path)),
-      statement_(prepareReadOnly(file_->database(), sql)) {
+      statement_(prepareReadOnly(*file_, sql)) {
     const auto stops = [](void* query) { return int(!static_cast<SqlQuery*>(query)->keepsGoing_()); };
     if (keepsGoing_) sqlite3_progress_handler(file_->database().handle(), 10000, stops, this);
     for (int i = 0; i < sqlite3_column_count(statement_.handle()); ++i)
