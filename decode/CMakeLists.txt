@@ -1,3 +1,4 @@
+gpuscope_target(decode_text STATIC)
 add_subdirectory(chips)
 add_subdirectory(isa)
 add_subdirectory(analysis)

@@ -1,4 +1,4 @@
-gpuscope_target(inspect STATIC USES decode_chips fmt::fmt)
+gpuscope_target(inspect STATIC USES decode_chips decode_text fmt::fmt)
 add_subdirectory(runs)
 add_subdirectory(hardware)
 add_subdirectory(image)

@@ -16,6 +16,8 @@ public:
     std::string path(std::string_view name) const { return root_ / name; }
     // Returns the new file's path.
     std::string write(std::string_view name, std::string_view contents) const;
+    // The entry for a worker's environment that makes this the one folder where it may write.
+    std::pair<const std::string, std::string> asTemporaryFolder() const { return {"TMPDIR", absolute(root_)}; }
 
 private:
     std::filesystem::path root_;

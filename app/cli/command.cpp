@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "app/cli/description.h"
+#include "app/cli/safe_output.h"
 #include "decode/text.h"
 
 namespace gpuscope::cli {
@@ -127,6 +128,7 @@ void Command::action(std::function<int()> run) const {
 CommandDescription Command::describe() const { return descriptionOf(*app_); }
 
 int runCommandLine(int argc, char** argv, void (*declare)(const Command& root)) {
+    escapeControlCharacters();
     CLI::App app("Capture OpenGL and OpenCL programs, and link each call to its packets, descriptors and code",
                  "gpuscope");
     app.set_version_flag("--version", "gpuscope " GPUSCOPE_VERSION)->description("Print the version");
@@ -145,11 +147,13 @@ int runCommandLine(int argc, char** argv, void (*declare)(const Command& root)) 
         return kBadInput;
     } catch (const std::exception& error) {
         std::fflush(stdout);
-        fmt::print(stderr, "gpuscope: {}\n", error.what());
+        fmt::print(stderr, "gpuscope: {}\n",
+                   dynamic_cast<const std::bad_alloc*>(&error) ? "out of memory" : error.what());
         return kBadInput;
     }
-    if (std::fflush(stdout) == 0) return status;
-    fmt::print(stderr, "gpuscope: cannot write the output: {}\n", std::strerror(errno));
+    const int error = flushOutput();
+    if (!error) return status;
+    fmt::print(stderr, "gpuscope: cannot write the output: {}\n", std::strerror(error));
     return kBadInput;
 }
 

@@ -5,6 +5,8 @@
 
 #include <csignal>
 
+#include "app/cli/safe_output.h"
+
 namespace gpuscope::cli {
 
 static volatile std::sig_atomic_t interrupted = 0;
@@ -13,7 +15,7 @@ ReplayProgress::ReplayProgress(std::string what)
     : what_(std::move(what)), previousHandler_(std::signal(SIGINT, [](int) { interrupted = 1; })) {}
 
 ReplayProgress::~ReplayProgress() {
-    if (shown_) fmt::print(stderr, "\r\033[K");
+    if (shown_) printUnescaped("\r\033[K");
     std::signal(SIGINT, previousHandler_);
     // A shell stops its script only when the command dies of the signal.
     if (interrupted) std::raise(SIGINT);
@@ -21,7 +23,7 @@ ReplayProgress::~ReplayProgress() {
 
 bool ReplayProgress::operator()(uint64_t call, uint64_t end) {
     if (end > 0 && std::chrono::steady_clock::now() - start_ > std::chrono::seconds(1) && isatty(STDERR_FILENO)) {
-        fmt::print(stderr, "\r{}: call {} of {} ({}%)\033[K", what_, call, end, 100 * call / end);
+        printUnescaped(fmt::format("\r{}: call {} of {} ({}%)\033[K", what_, call, end, 100 * call / end));
         shown_ = true;
     }
     return !interrupted;

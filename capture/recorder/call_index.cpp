@@ -49,6 +49,7 @@ std::string CallIndex::textOf(api::Record record, int parameter) {
     std::string text;
     for (const api::Attachment& attachment : record.attachments()) {
         if (int(attachment.parameter()) != parameter) continue;
+        if (text.size() + attachment.size() > storage::kLargestPacked) break;
         text += api::asText(attachment.inlineData());
         for (const int64_t blob : attachment.blobs()) text += api::asText(file_.blobs().get(storage::BlobId{blob}));
     }

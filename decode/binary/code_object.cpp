@@ -141,7 +141,7 @@ private:
         auto row = std::ranges::lower_bound(lines_, address, {}, &ElfFile::LineRow::address);
         for (; row != lines_.end() && row->address - address < start + kernel.words.size() * 4; ++row) {
             const auto [file, isNew] = files_.emplace(row->file, uint32_t(object_.files.size()));
-            if (isNew) object_.files.push_back(row->file);
+            if (isNew) object_.files.emplace_back(row->file);
             kernel.sourceRows.push_back(
                 {uint32_t(std::max(row->address - address, start) - start), file->second, row->line});
         }
@@ -151,7 +151,7 @@ private:
     CodeObject object_;
     std::vector<ElfFile::LineRow> lines_;
     std::map<std::string_view, std::string_view> descriptors_;
-    std::map<std::string, uint32_t> files_;
+    std::map<std::string_view, uint32_t> files_;
 };
 
 }  // namespace

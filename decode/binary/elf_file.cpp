@@ -5,6 +5,7 @@
 #include <gelf.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstring>
 #include <stdexcept>
 
@@ -26,7 +27,7 @@ std::string_view stringAt(Elf* elf, size_t section, size_t offset) {
 
 }  // namespace
 
-ElfFile::ElfFile(std::string_view bytes) : copy_(bytes), elf_(nullptr, elf_end) {
+ElfFile::ElfFile(std::string_view bytes) : copy_(bytes), elf_(nullptr, elf_end), dwarf_(nullptr, dwarf_end) {
     elf_version(EV_CURRENT);
     elf_.reset(elf_memory(copy_.data(), copy_.size()));
     Elf* elf = elf_.get();
@@ -36,25 +37,35 @@ ElfFile::ElfFile(std::string_view bytes) : copy_(bytes), elf_(nullptr, elf_end) 
     machine = header.e_machine;
     flags = header.e_flags;
 
+    // Parts may share bytes, as a function and its alias do. Without a bound, the work could be the size squared.
+    auto counted = [left = 16 * bytes.size()](std::string_view part) mutable {
+        if (part.size() > left) refuse("its parts overlap many times");
+        left -= part.size();
+        return part;
+    };
     sections.emplace_back();
+    bool readsDwarf = true;
     Elf_Scn* symbolTable = nullptr;
     GElf_Shdr section;
     for (Elf_Scn* each = nullptr; (each = elf_nextscn(elf, each));) {
         if (!gelf_getshdr(each, &section)) refuse(elf_errmsg(-1));
-        sections.push_back({stringAt(elf, names, section.sh_name), section.sh_type, section.sh_addr,
-                            slice(bytes, section.sh_offset, section.sh_size)});
+        sections.push_back({counted(stringAt(elf, names, section.sh_name)), section.sh_type, section.sh_addr,
+                            counted(slice(bytes, section.sh_offset, section.sh_size))});
+        // libdw would open the file that this names.
+        readsDwarf &= sections.back().name.find("gnu_debugaltlink") == std::string_view::npos;
         if (section.sh_type == SHT_SYMTAB || (section.sh_type == SHT_DYNSYM && !symbolTable)) symbolTable = each;
     }
     if (sections.size() == 1) refuse("it has no sections");
+    if (readsDwarf) dwarf_.reset(dwarf_begin_elf(elf, DWARF_C_READ, nullptr));
 
     GElf_Sym symbol;
     Elf_Data* data = symbolTable && gelf_getshdr(symbolTable, &section) ? elf_getdata(symbolTable, nullptr) : nullptr;
     for (int i = 0; data && gelf_getsym(data, i, &symbol); ++i) {
         if (symbol.st_shndx >= sections.size()) continue;
         const Section& home = sections[symbol.st_shndx];
-        symbols.push_back({stringAt(elf, section.sh_link, symbol.st_name), uint8_t(GELF_ST_TYPE(symbol.st_info)),
-                           symbol.st_shndx, symbol.st_value,
-                           slice(home.bytes, symbol.st_value - home.address, symbol.st_size)});
+        symbols.push_back({counted(stringAt(elf, section.sh_link, symbol.st_name)),
+                           uint8_t(GELF_ST_TYPE(symbol.st_info)), symbol.st_shndx, symbol.st_value,
+                           counted(slice(home.bytes, symbol.st_value - home.address, symbol.st_size))});
     }
     GElf_Phdr segment;
     for (int i = 0; i < header.e_phnum && gelf_getphdr(elf, i, &segment); ++i)
@@ -67,23 +78,24 @@ std::string_view ElfFile::sectionBytes(std::string_view name) const {
 }
 
 std::vector<ElfFile::LineRow> ElfFile::lineTable() const {
-    const std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr), dwarf_end);
     std::vector<LineRow> rows;
     Dwarf_CU* unit = nullptr;
     Dwarf_Lines* lines = nullptr;
     size_t count = 0;
     for (Dwarf_Off at = 0;
-         dwarf && dwarf_next_lines(dwarf.get(), at, &at, &unit, nullptr, nullptr, &lines, &count) == 0;) {
+         dwarf_ && dwarf_next_lines(dwarf_.get(), at, &at, &unit, nullptr, nullptr, &lines, &count) == 0;) {
         for (size_t i = 0; i < count; ++i) {
             Dwarf_Line* row = dwarf_onesrcline(lines, i);
             const char* file = dwarf_linesrc(row, nullptr, nullptr);
             Dwarf_Addr address = 0;
             int line = 0;
             if (file && dwarf_lineaddr(row, &address) == 0 && dwarf_lineno(row, &line) == 0)
-                rows.push_back({address, file, uint32_t(line)});
+                rows.push_back({address, {file, strnlen(file, PATH_MAX)}, uint32_t(line)});
         }
     }
     std::ranges::stable_sort(rows, {}, &LineRow::address);
+    const auto isAtSamePlace = [](const LineRow& a, const LineRow& b) { return a.address == b.address; };
+    rows.erase(rows.begin(), std::unique(rows.rbegin(), rows.rend(), isAtSamePlace).base());
     return rows;
 }
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+struct Dwarf;
 struct Elf;
 
 namespace gpuscope::decode {
@@ -30,7 +31,7 @@ public:
 
     struct LineRow {
         uint64_t address = 0;
-        std::string file;
+        std::string_view file;
         uint32_t line = 0;
     };
 
@@ -39,7 +40,7 @@ public:
 
     // Of the last section of that name; empty when there is none.
     std::string_view sectionBytes(std::string_view name) const;
-    // The DWARF line table, by address; empty when there is none.
+    // The DWARF line table, with one row for an address and in their order; empty when there is none.
     std::vector<LineRow> lineTable() const;
 
     uint16_t machine = 0;
@@ -51,6 +52,7 @@ public:
 private:
     std::string copy_;  // libelf may write to its image.
     std::unique_ptr<Elf, int (*)(Elf*)> elf_;
+    std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;
 };
 
 struct ElfNote {

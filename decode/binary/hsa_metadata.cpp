@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 #include <span>
+#include <stdexcept>
 
 #include "decode/binary/containers.h"
 
@@ -59,12 +60,37 @@ void apply(const Node& metadata, Kernel& kernel) {
     }
 }
 
+// The library allocates for as many items as an array or a map claims, before it has seen any. The types are those of
+// MessagePack's specification, less the extensions.
+bool hasAllThatItClaims(std::string_view bytes) {
+    const auto take = [&](uint64_t size) {
+        uint64_t number = 0;
+        for (const char byte : bytes.substr(0, size)) number = number << 8 | uint8_t(byte);
+        bytes.remove_prefix(std::min<uint64_t>(size, bytes.size()));
+        return number;
+    };
+    for (uint64_t items = 1; items > 0; --items) {
+        if (items > bytes.size()) return false;
+        const uint64_t type = take(1);
+        if (type >= 0x80 && type <= 0x9f) items += (type & 15) * (type < 0x90 ? 2 : 1);
+        if (type >= 0xdc && type <= 0xdf) items += take(2 << (type & 1)) * (type < 0xde ? 1 : 2);
+        if (type >= 0xa0 && type <= 0xbf) take(type & 31);
+        if (type >= 0xca && type <= 0xd3) take(1 << (type & 3));
+        if (type >= 0xc4 && type <= 0xc6) take(take(1 << (type - 0xc4)));
+        if (type >= 0xd9 && type <= 0xdb) take(take(1 << (type - 0xd9)));
+        if ((type >= 0xc7 && type <= 0xc9) || (type >= 0xd4 && type <= 0xd8)) return false;
+    }
+    return true;
+}
+
 }  // namespace
 
 void addHsaMetadata(CodeObject& object, std::string_view messagePack) {
     const std::unique_ptr<msgpack_zone, void (*)(msgpack_zone*)> zone(msgpack_zone_new(1 << 16), msgpack_zone_free);
     Node root;
-    if (msgpack_unpack(messagePack.data(), messagePack.size(), nullptr, zone.get(), &root.object) <= 0) return;
+    if (!hasAllThatItClaims(messagePack) ||
+        msgpack_unpack(messagePack.data(), messagePack.size(), nullptr, zone.get(), &root.object) <= 0)
+        throw std::runtime_error("the ELF file is damaged: its kernels' metadata is unreadable");
     for (const msgpack_object& item : root["amdhsa.kernels"].items()) {
         const auto kernel = std::ranges::find(object.kernels, Node{item}[".name"].text(), &Kernel::name);
         if (kernel != object.kernels.end() && kernel->allocation) apply({item}, *kernel);

@@ -1,1 +1,1 @@
-gpuscope_target(decode_dumps STATIC USES decode_packets)
+gpuscope_target(decode_dumps STATIC USES decode_packets decode_text)

@@ -9,6 +9,7 @@
 #include "decode/dumps/text_forms.h"
 #include "decode/packets/packet_walker.h"
 #include "decode/text.h"
+#include "decode/text_encoding.h"
 
 namespace gpuscope::decode {
 namespace {
@@ -18,14 +19,11 @@ bool isControl(unsigned char c) { return c < ' ' && c != '\x1b' && (c < '\t' || 
 // Logs have a stray control character or two. Binary words have many, or else many bytes past ASCII.
 bool isText(std::string_view bytes) {
     bytes = bytes.substr(0, 65536);
+    const std::string converted = hasUtf16Mark(bytes) ? cleanText(bytes) : "";
+    if (!converted.empty()) bytes = converted;
     const auto pastAscii = [](unsigned char c) { return c >= 0x80; };
     return size_t(std::ranges::count_if(bytes, isControl)) <= bytes.size() / 100 &&
            size_t(std::ranges::count_if(bytes, pastAscii)) <= bytes.size() / 4 + text::kByteOrderMark.size();
-}
-
-bool isUtf16(std::string_view bytes) {
-    return bytes.size() >= 6 && bytes.starts_with("\xff\xfe") && bytes[2] != 0 && bytes[3] == 0 && bytes[4] != 0 &&
-           bytes[5] == 0;
 }
 
 Dump readBinary(std::string_view bytes) {
@@ -39,14 +37,10 @@ Dump readBinary(std::string_view bytes) {
 
 Dump readText(std::string_view bytes, Ring ring) {
     const std::string plain = plainText(bytes);
+    if (size_t(std::ranges::count(plain, '\n')) > 2 * kMaxDumpWords)
+        throw std::runtime_error(fmt::format("the dump has more than {} lines, which is the limit", 2 * kMaxDumpWords));
     std::vector<std::string_view> lines;
-    for (std::string_view rest = plain; !rest.empty();) {
-        if (lines.size() > 2 * kMaxDumpWords) {
-            throw std::runtime_error(
-                fmt::format("the dump has more than {} lines, which is the limit", 2 * kMaxDumpWords));
-        }
-        lines.push_back(text::trim(text::takeUntil(rest, '\n')));
-    }
+    for (std::string_view rest = plain; !rest.empty();) lines.push_back(text::trim(text::takeUntil(rest, '\n')));
     auto dump = readToolDump(lines, ring);
     return dump ? std::move(*dump) : readPlainHex(lines);
 }
@@ -75,26 +69,23 @@ bool startsWithPackets(Generation generation, Ring ring, std::span<const uint32_
 
 }  // namespace
 
-// Only ASCII can be data, so the rest need not survive.
 std::string plainText(std::string_view bytes) {
-    const bool wide = isUtf16(bytes);
-    if (wide) bytes.remove_prefix(2);
-    text::consume(bytes, text::kByteOrderMark);
-    std::string plain;
-    plain.reserve(bytes.size());
-    bool inEscape = false;
-    for (size_t at = 0; at < bytes.size(); at += wide ? 2 : 1) {
-        const char c = bytes[at];
-        if (c == '\x1b' || inEscape) {
-            inEscape = c != 'm' && c != '\n';
-        } else if (c == '\r') {
-            if (const size_t next = at + (wide ? 2 : 1); next >= bytes.size() || bytes[next] != '\n') plain += '\n';
-        } else {
-            const bool noBreakSpace = c == '\xa0' || (c == '\xc2' && bytes.substr(at + 1).starts_with('\xa0'));
-            plain += noBreakSpace || isControl(c) ? ' ' : c;
+    std::string text = cleanText(bytes);
+    size_t kept = 0;
+    for (size_t at = 0; at < text.size(); ++at) {
+        const char c = text[at];
+        if (c == '\x1b' && text[at + 1] == '[') {
+            at = std::min(text.find_first_not_of("0123456789;:?", at + 2), text.size());
+            at -= text[at] == '\n';
+            continue;
         }
+        // In UTF-8, or alone as Windows-1252 has it.
+        const bool afterAscii = kept == 0 || uint8_t(text[kept - 1]) < 0x80;
+        const bool noBreakSpace = (c == '\xc2' && text[at + 1] == '\xa0') || (c == '\xa0' && afterAscii);
+        text[kept++] = noBreakSpace || isControl(c) || c == '\x1b' ? ' ' : c;
     }
-    return plain;
+    text.resize(kept);
+    return text;
 }
 
 void skipToFirstPacket(Dump& dump, Generation generation, Ring ring) {
@@ -125,7 +116,7 @@ void unwrapRing(Dump& dump, uint64_t readPointer, uint64_t writePointer) {
 }
 
 Dump readDump(std::string_view bytes, DumpForm form, Ring ring) {
-    if (form == DumpForm::Detect) form = isText(bytes) || isUtf16(bytes) ? DumpForm::Text : DumpForm::Binary;
+    if (form == DumpForm::Detect) form = isText(bytes) ? DumpForm::Text : DumpForm::Binary;
     Dump dump = form == DumpForm::Text ? readText(bytes, ring) : readBinary(bytes.substr(0, 4 * kMaxDumpWords + 4));
     if (dump.words.size() > kMaxDumpWords) {
         throw std::runtime_error(fmt::format("the dump has more than {} words, which is the limit", kMaxDumpWords));

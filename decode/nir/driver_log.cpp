@@ -2,6 +2,7 @@
 #include "decode/nir/driver_log.h"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 #include "decode/text.h"
@@ -188,7 +189,12 @@ std::optional<std::vector<uint32_t>> matchVliw(const PrintedListing& listing, co
 }  // namespace
 
 std::vector<uint32_t> PrintedListing::words() const {
-    std::vector<uint32_t> all(std::min<size_t>(statistic("dw").value_or(0), kMaxCodeBytes / 4));
+    size_t claimed = statistic("dw").value_or(0);
+    for (const PrintedInstruction& instruction : instructions)
+        claimed = std::max<size_t>(claimed, instruction.offset / 4);
+    if (isVliw && claimed > 1024 + 16 * instructions.size())
+        throw std::runtime_error("a listing leaves out most of the words that it says its code has");
+    std::vector<uint32_t> all(isVliw ? statistic("dw").value_or(0) : 0);
     for (const PrintedInstruction& instruction : instructions) {
         // A fetch has four words, of which r600 prints three.
         const size_t size = isVliw && instruction.words.size() == 3 ? 4 : instruction.words.size();

@@ -1,6 +1,7 @@
 #include "decode/nir/nir.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "decode/nir/nir_reader.h"
 #include "decode/text.h"
@@ -9,6 +10,8 @@ namespace gpuscope::decode {
 namespace {
 
 using namespace text;
+
+constexpr ptrdiff_t kMostLines = 16'000'000;
 
 // The column at which a shader starts on this line.
 std::optional<size_t> startOfShader(std::string_view line) {
@@ -48,6 +51,8 @@ std::vector<NirShader> parseFragment(std::string_view text) {
 }  // namespace
 
 std::vector<NirShader> parseNir(std::string_view text) {
+    if (std::ranges::count(text, '\n') > kMostLines)
+        throw std::runtime_error("the log has more than 16 million lines, which is the limit");
     consume(text, kByteOrderMark);
     std::vector<NirShader> shaders;
     std::optional<NirReader> reader;

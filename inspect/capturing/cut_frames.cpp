@@ -33,7 +33,7 @@ void copyDescription(storage::CaptureFile& from, storage::CaptureFile& to, Frame
             to.database()
                 .prepare("INSERT INTO bookmarks VALUES (?, ?)")
                 .run(rows.get<int64_t>(0), rows.get<std::string>(1));
-    to.addRun({.name = "host", .complete = from.runs().at(0).complete});
+    to.addRun({.name = "host", .complete = from.database().value<int>("SELECT complete FROM runs WHERE id = 0") == 1});
 }
 
 void copyFrames(storage::CaptureFile& from, storage::CaptureFile& to, FrameRange frames) {
@@ -54,7 +54,7 @@ void copyFrames(storage::CaptureFile& from, storage::CaptureFile& to, FrameRange
          rows.step();)
         inFlight.emplace(rows.get<uint64_t>(0), rows.get<std::string>(1));
     capture::CallWriter writer(to, frames.first);
-    std::vector<std::byte> record;
+    std::vector<std::byte> record, piece(api::kAttachmentPiece);
     reader.seek(0);
     for (auto call = reader.next(); call && call->number < end; call = reader.next()) {
         if (call->number < *start && !needed[call->number]) continue;
@@ -65,7 +65,8 @@ void copyFrames(storage::CaptureFile& from, storage::CaptureFile& to, FrameRange
         std::vector<storage::BlobId> pieces;
         for (const api::Attachment& attachment : call->record.attachments())
             for (const int64_t blob : attachment.blobs())
-                pieces.push_back(to.blobs().put(from.blobs().get(storage::BlobId{blob})));
+                pieces.push_back(
+                    to.blobs().put(std::span(piece).first(from.blobs().read(storage::BlobId{blob}, piece))));
         const uint64_t number = writer.append(record, reader.processOf(*call), call->record.header().thread, pieces);
         if (const auto note = inFlight.find(call->number); note != inFlight.end())
             writer.index().note(number, "in flight", note->second);

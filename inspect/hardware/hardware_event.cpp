@@ -51,6 +51,12 @@ private:
     mutable std::shared_ptr<const SubmissionMemory> memory_;
 };
 
+void requireWithinLimits(size_t packets, size_t words) {
+    if (packets <= size_t{8} << 20 && words <= 2 * decode::kMaxFollowedWords) return;
+    throw std::runtime_error(
+        "there are more than 8 million packets or 512 MiB of them, which is the limit for showing them at once");
+}
+
 // Runs the buffers on `ring`. With an event, adds the packets and draws to it and to its last submission.
 void walk(Words& words, const Submission& submission, const decode::GpuMemory* memory, RingState& ring,
           bool runsPreamble, HardwareEvent* event) {
@@ -60,6 +66,7 @@ void walk(Words& words, const Submission& submission, const decode::GpuMemory* m
         decode::PacketWalker& walker =
             words.walkers.emplace_back(ring.now.generation(), submission.ring, buffer.words, buffer.address, memory);
         for (; const auto packet = walker.next(); ++id.packet) {
+            if (event) requireWithinLimits(id.packet, 0);
             if (event) event->submissions.back().packets.push_back({.packet = *packet, .skipped = skipped});
             if (skipped) continue;
             ring.now.apply(*packet, id, memory);
@@ -150,7 +157,11 @@ HardwareEvent HardwareRun::submissions(std::span<const Submission> submissions, 
     HardwareEvent event{state_->data.chip()};
     if (submissions.empty()) return event;
     Rings rings = state_->before(submissions.front().number);
-    for (const Submission& submission : submissions) state_->run(submission, rings, &event);
+    for (size_t packets = 0, words = 0; const Submission& submission : submissions) {
+        state_->run(submission, rings, &event);
+        for (const EventPacket& entry : event.submissions.back().packets) words += entry.packet.words.size();
+        requireWithinLimits(packets += event.submissions.back().packets.size(), words);
+    }
     if (asked) markApplicationDraws(event.draws, *asked);
 
     // Events are mostly visited in order, so the last place is kept too.

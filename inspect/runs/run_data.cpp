@@ -118,7 +118,9 @@ std::vector<CommandBuffer> RunData::commandBuffers(const Submission& submission)
         "SELECT address, blob, role FROM command_buffers WHERE submission = ? AND role != 'reached' ORDER BY position",
         state_->rows.at(submission.number).id);
     std::vector<CommandBuffer> buffers;
-    while (rows.step()) {
+    for (size_t words = 0; rows.step(); words += buffers.back().words.size()) {
+        if (words > decode::kMaxFollowedWords)
+            throw std::runtime_error("a submission has more than 256 MiB of commands, which is the limit");
         const auto role = rows.get<std::string_view>(2);
         buffers.push_back({rows.get<decode::GpuAddress>(0),
                            itemsOf<uint32_t>(state_->file.blobs().get(rows.get<storage::BlobId>(1))),
@@ -135,7 +137,9 @@ std::unique_ptr<SubmissionMemory> RunData::memoryAt(const Submission& submission
 std::vector<DriverOutput> driverOutput(storage::CaptureFile& file, storage::RunId run) {
     auto rows = file.database().query("SELECT call, event, blob FROM driver_output WHERE run = ? ORDER BY rowid", run);
     std::vector<DriverOutput> outputs;
-    while (rows.step()) {
+    for (size_t bytes = 0; rows.step(); bytes += outputs.back().text.size()) {
+        if (bytes > size_t{1} << 30)
+            throw std::runtime_error("the driver printed more than 1 GiB in this run, which is the limit");
         const std::vector<std::byte> text = file.blobs().get(rows.get<storage::BlobId>(2));
         outputs.push_back({rows.get<std::optional<storage::CallId>>(0),
                            rows.get<std::optional<storage::EventId>>(1),

@@ -131,7 +131,7 @@ void CallPrinter::appendPointee(std::string& out, const replay::RecordedCall& ca
                                 api::Attachment attachment) {
     if (attachment.has(api::kNullItem)) return void(out += "NULL");
     const bool text = parameter.type == Scalar::Char || parameter.extent == api::Extent::TextList;
-    if (text) {
+    if (text && attachment.size() <= storage::kLargestPacked) {
         const std::string_view whole = api::asText(reader_.data(attachment, spare_));
         appendQuoted(out, whole.substr(0, kShownCharacters));
         if (whole.size() > kShownCharacters) out += "...";
@@ -144,7 +144,7 @@ void CallPrinter::appendPointee(std::string& out, const replay::RecordedCall& ca
         out += '&';
         return appendHex(out, api::loadSlot(data.size() == 4 ? Scalar::U32 : Scalar::U64, data.data()));
     }
-    if (untyped || attachment.has(api::kInPieces)) return appendByteCount(out, attachment.size());
+    if (untyped || text || attachment.has(api::kInPieces)) return appendByteCount(out, attachment.size());
     const size_t size = api::sizeOf(parameter.type), count = data.size() / size;
     out += '{';
     for (size_t i = 0; i < std::min(count, kShownElements); ++i) {

@@ -8,9 +8,11 @@
 
 #include <csignal>
 #include <cstring>
+#include <mutex>
 
 #include "inspect/install_paths.h"
 #include "inspect/session/handing_over.h"
+#include "replay/confinement/confinement.h"
 #include "replay/reader/call_reader.h"
 
 namespace gpuscope::inspect {
@@ -28,6 +30,16 @@ std::string lastLines(const FileDescriptor& log) {
     return "; it last printed:\n" + text.substr(0, text.find_last_not_of('\n') + 1);
 }
 
+void warnIfUnconfined() {
+    static std::once_flag warned;
+    if (replay::availableConfinement() != replay::Confinement::NoLandlock) return;
+    std::call_once(warned, [] {
+        fmt::print(stderr,
+                   "gpuscope: this kernel has no Landlock, so a replay can change your files; trust the capture as you "
+                   "would a program\n");
+    });
+}
+
 }  // namespace
 
 WorkerLink::WorkerLink(std::string path)
@@ -41,11 +53,14 @@ WorkerLink::WorkerLink(std::string path)
     workerEnd_ = forHandingOver(ends[1]);
     if (ftruncate(progress_.get(), sizeof(replay::Progress)) != 0)
         throw std::runtime_error("cannot prepare a replay worker");
-    if (!path_.empty()) callCount_ = storage::CallChunks(storage::CaptureFile::open(path_)->database()).callCount();
+    if (path_.empty()) return;
+    warnIfUnconfined();
+    callCount_ = storage::CallChunks(storage::CaptureFile::open(path_)->database()).callCount();
 }
 
 capture::Launch WorkerLink::launch() const {
     return {.command = {privateFile(replay::kWorkerFile)},
+            .environment = {folder_.asTemporaryFolder()},
             .descriptors = {{STDIN_FILENO, nowhere_.get()},
                             {STDOUT_FILENO, nowhere_.get()},
                             {STDERR_FILENO, errors_.get()},

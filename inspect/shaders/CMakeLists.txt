@@ -10,8 +10,10 @@ else()
 endif()
 set_source_files_properties(compilers.cpp PROPERTIES COMPILE_DEFINITIONS GPUSCOPE_CLANG="${clang}")
 
-gpuscope_target(gpuscope-compile-gl EXECUTABLE SOURCES workers/compile_gl.cpp USES inspect OpenGL::OpenGL OpenGL::EGL)
-gpuscope_target(gpuscope-compile-cl EXECUTABLE SOURCES workers/compile_cl.cpp USES inspect OpenCL::OpenCL)
+gpuscope_target(gpuscope-compile-gl EXECUTABLE SOURCES workers/compile_gl.cpp
+                USES inspect replay_confinement OpenGL::OpenGL OpenGL::EGL)
+gpuscope_target(gpuscope-compile-cl EXECUTABLE SOURCES workers/compile_cl.cpp
+                USES inspect replay_confinement OpenCL::OpenCL)
 add_dependencies(inspect_shaders gpuscope-compile-gl gpuscope-compile-cl gpuscope-vgpu)
 gpuscope_ignore_leaks(gpuscope-compile-gl)
 gpuscope_ignore_leaks(gpuscope-compile-cl)

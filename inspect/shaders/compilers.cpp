@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "decode/text.h"
+#include "decode/text_encoding.h"
 #include "inspect/input_file.h"
 #include "inspect/install_paths.h"
 #include "inspect/runs/chip_environment.h"
@@ -45,8 +46,9 @@ CompiledKernels kernelsOf(std::string elf, std::string llvmIr) {
     return {std::move(object), std::move(llvmIr), std::move(elf)};
 }
 
-capture::Launch workerOn(const Chip& chip, std::string_view worker, const std::optional<fs::path>& mesa) {
-    capture::Launch launch{{privateFile(worker)}};
+capture::Launch workerOn(const Chip& chip, std::string_view worker, const std::optional<fs::path>& mesa,
+                         const ScratchFolder& folder) {
+    capture::Launch launch{{privateFile(worker)}, {folder.asTemporaryFolder()}};
     useVirtualChip(launch, virtualChipNamed(chip.name), Unexecutable::IsSkipped);
     if (mesa) useMesa(launch, *mesa);
     return launch;
@@ -76,6 +78,14 @@ std::string placeMessages(std::string_view messages, const std::vector<GlslSourc
         }
     }
     return placed;
+}
+
+// clang refuses UTF-16, and gets a copy that goes by the original's name.
+std::string inUtf8(const std::string& path, const ScratchFolder& folder) {
+    const std::string bytes = readInputFile(path);
+    if (!hasUtf16Mark(bytes)) return path;
+    const std::string quoted = replaceAll(replaceAll(path, "\\", "\\\\"), "\"", "\\\"");
+    return folder.write("source.cl", fmt::format("#line 1 \"{}\"\n{}", quoted, cleanText(bytes)));
 }
 
 }  // namespace
@@ -109,7 +119,7 @@ CompiledKernels compileWithClang(const Chip& chip, const std::string& path, cons
                                      "-o",
                                      folder.path("ir.ll")};
     toIr.insert(toIr.end(), options.begin(), options.end());
-    toIr.insert(toIr.end(), {"--", path});
+    toIr.insert(toIr.end(), {"-iquote", fs::absolute(path).parent_path(), "--", inUtf8(path, folder)});
     clang(toIr);
     clang({"-Xclang", "-disable-llvm-passes", "-c", folder.path("ir.ll"), "-o", folder.path("code.o")});
     CompiledKernels compiled = kernelsOf(readInputFile(folder.path("code.o")), readInputFile(folder.path("ir.ll")));
@@ -121,7 +131,7 @@ CompiledKernels compileWithClang(const Chip& chip, const std::string& path, cons
 CompiledKernels compileWithClover(const Chip& chip, const std::string& name, std::string_view source,
                                   const std::string& options, const std::optional<fs::path>& mesa) {
     const ScratchFolder folder;
-    capture::Launch launch = workerOn(chip, "gpuscope-compile-cl", mesa);
+    capture::Launch launch = workerOn(chip, "gpuscope-compile-cl", mesa, folder);
     launch.command.insert(launch.command.end(), {folder.write("source", source), options, folder.path("binary")});
     // Clover refuses -g, but passes these on to clang.
     launch.environment["CLOVER_EXTRA_BUILD_OPTIONS"] = "-debug-info-kind=line-tables-only -dwarf-version=4";
@@ -154,7 +164,7 @@ void addGlslArguments(capture::Launch& launch, const std::vector<GlslSource>& so
 std::vector<Shader> compileGlsl(const Chip& chip, const std::vector<GlslSource>& sources,
                                 const std::optional<fs::path>& mesa) {
     const ScratchFolder folder;
-    capture::Launch launch = workerOn(chip, "gpuscope-compile-gl", mesa);
+    capture::Launch launch = workerOn(chip, "gpuscope-compile-gl", mesa, folder);
     printShaders(launch);
     // Else the code would be specialised for the worker's state, such as uniforms that are all zero.
     launch.prepend("AMD_DEBUG", "nooptvariant");

@@ -45,13 +45,14 @@ std::vector<SourceFile> assemblyIn(std::string_view binary) {
 
 std::vector<SourceFile> hostAssemblyOfOpenCl(std::string_view source, const std::string& options) {
     const ScratchFolder folder;
-    outputOf({{privateFile("gpuscope-compile-cl"), folder.write("source", source), options, folder.path("binary")}});
+    outputOf({{privateFile("gpuscope-compile-cl"), folder.write("source", source), options, folder.path("binary")},
+              {folder.asTemporaryFolder()}});
     return requireAssemblyIn(readInputFile(folder.path("binary")));
 }
 
 std::vector<SourceFile> hostAssemblyOfGlsl(const std::vector<GlslSource>& sources) {
     const ScratchFolder folder;
-    capture::Launch launch{{privateFile("gpuscope-compile-gl"), "--binary"}};
+    capture::Launch launch{{privateFile("gpuscope-compile-gl"), "--binary"}, {folder.asTemporaryFolder()}};
     addGlslArguments(launch, sources, folder);
     return requireAssemblyIn(outputOf(launch));
 }

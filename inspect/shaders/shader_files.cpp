@@ -7,6 +7,7 @@
 
 #include "decode/dumps/dump.h"
 #include "decode/text.h"
+#include "decode/text_encoding.h"
 #include "inspect/files.h"
 #include "inspect/input_file.h"
 #include "inspect/shaders/compilers.h"
@@ -71,8 +72,7 @@ public:
 
     void add(const std::string& path) {
         const std::string bytes = readInputFile(path);
-        std::string_view text = bytes;
-        consume(text, kByteOrderMark);
+        const std::string text = cleanText(bytes);
         const std::string extension = extensionOf(path);
         const auto stage = std::ranges::find_if(kGlslStages, [&](const GlslStage& each) {
             return std::ranges::count(split(each.extensions, ' '), extension) > 0;
@@ -82,7 +82,7 @@ public:
             return each.stage == stage->name || each.stage == "compute" || stage->name == "compute";
         };
         if (!isGlsl || std::ranges::any_of(glsl_, conflicts)) linkGlsl();
-        if (isGlsl) return glsl_.push_back({std::string(stage->name), {path, "GLSL", std::string(text)}});
+        if (isGlsl) return glsl_.push_back({std::string(stage->name), {path, "GLSL", text}});
         try {
             addOther(path, extension, bytes, text);
         } catch (const std::runtime_error& error) {
@@ -191,7 +191,7 @@ private:
             // Only files that the compiler has just read are opened: an object from elsewhere could name any.
             for (Shader& shader : std::span(shaders_).subspan(first))
                 for (SourceFile& file : shader.sources)
-                    if (std::filesystem::is_regular_file(file.name)) file.text = readInputFile(file.name);
+                    if (std::filesystem::is_regular_file(file.name)) file.text = readTextFile(file.name);
         }
     }
 

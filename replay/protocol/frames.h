@@ -10,6 +10,8 @@
 
 namespace gpuscope::replay {
 
+constexpr uint64_t kLargestFrame = uint64_t{16} << 30;
+
 inline bool writeAll(int fd, const void* data, size_t size) {
     for (const auto* at = static_cast<const char*>(data); size;) {
         const ssize_t done = TEMP_FAILURE_RETRY(::send(fd, at, size, MSG_NOSIGNAL));
@@ -39,7 +41,7 @@ bool writeFrame(int fd, const std::vector<Byte>& bytes) {
 template <class Byte>
 bool readFrame(int fd, std::vector<Byte>& bytes) {
     uint64_t size = 0;
-    if (!readAll(fd, &size, sizeof size)) return false;
+    if (!readAll(fd, &size, sizeof size) || size > kLargestFrame) return false;
     bytes.resize(size);
     return readAll(fd, bytes.data(), size);
 }

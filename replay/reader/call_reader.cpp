@@ -6,6 +6,9 @@
 
 namespace gpuscope::replay {
 
+// One blob may be named any number of times, so the size of the file is no bound.
+constexpr size_t kLargestAttachment = size_t{64} << 30;
+
 CallReader::CallReader(storage::CaptureFile& file)
     : file_(file), chunks_(file.database()), count_(chunks_.callCount()) {
     for (auto rows = file.database().prepare("SELECT id, name FROM functions ORDER BY id"); rows.step();) {
@@ -53,6 +56,7 @@ uint32_t CallReader::processOf(const RecordedCall& call) const {
 
 api::Bytes CallReader::data(api::Attachment attachment, std::vector<std::byte>& spare) {
     if (!attachment.has(api::kInPieces)) return attachment.inlineData();
+    if (attachment.size() > kLargestAttachment) damaged();
     size_t filled = 0;
     // Grown piece by piece, so that a size that is a lie fails before it takes the memory.
     for (const int64_t blob : attachment.blobs()) {
@@ -72,8 +76,11 @@ api::Bytes CallReader::data(const RecordedCall& call, size_t parameter, std::vec
 std::string CallReader::text(const RecordedCall& call, size_t parameter) {
     std::string text;
     std::vector<std::byte> spare;
-    for (const api::Attachment& attachment : call.record.attachments())
-        if (attachment.parameter() == parameter) text += api::asText(data(attachment, spare));
+    for (const api::Attachment& attachment : call.record.attachments()) {
+        if (attachment.parameter() != parameter) continue;
+        if (text.size() + attachment.size() > storage::kLargestPacked) damaged();
+        text += api::asText(data(attachment, spare));
+    }
     return text;
 }
 

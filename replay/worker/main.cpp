@@ -5,8 +5,11 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
+#include <filesystem>
 #include <thread>
 
+#include "replay/confinement/confinement.h"
 #include "replay/worker/cl/relaunch.h"
 #include "replay/worker/device_limits.h"
 #include "replay/worker/draws/history.h"
@@ -42,6 +45,8 @@ Reply answer(const Request& request, Player*& player, Progress& progress) {
 
 int relaunchFrom(const char* path) {
     try {
+        setenv("TMPDIR", std::filesystem::absolute(path).parent_path().c_str(), 1);
+        confine();
         relaunch(loadLaunch(path));
         return 0;
     } catch (const std::exception& error) {
@@ -68,11 +73,16 @@ int main(int argc, char** argv) {
         fmt::print(stderr, "This is gpuscope's replay worker. Use: gpuscope replay FILE\n");
         return 2;
     }
-    std::thread(exitWithParent).detach();
+    bool started = false;
     Player* player = nullptr;
     while (const std::optional<Request> request = receiveRequest(kMessageFd)) {
         Reply reply;
         try {
+            if (!started) {
+                confine(request->window);
+                std::thread(exitWithParent).detach();
+                started = true;
+            }
             reply = answer(*request, player, *static_cast<Progress*>(progress));
         } catch (const std::exception& error) {
             reply.error = error.what();

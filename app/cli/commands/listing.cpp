@@ -35,26 +35,22 @@ void printCalls(const Arguments& arguments) {
     }
     const bool severalThreads = file->database().value<int>("SELECT count(*) FROM threads") > 1;
     std::string out;
-    const auto flush = [&] {
-        if (std::fwrite(out.data(), 1, out.size(), stdout) != out.size())
-            throw std::runtime_error("cannot write the listing");
-        out.clear();
-    };
     inspect::forEachCall(printer, arguments.filter, [&](const replay::RecordedCall& call, std::string_view text) {
         const fmt::format_int number(call.number);
-        out.append(number.data(), number.size()) += ' ';
+        out.assign(number.data(), number.size()) += ' ';
         if (severalThreads) out += fmt::format("@{} ", call.record.header().thread);
         (out += text) += '\n';
-        if (out.size() >= 60'000) flush();
+        if (fwrite_unlocked(out.data(), 1, out.size(), stdout) != out.size()) throw std::runtime_error("cannot write the listing");
     });
-    flush();
 }
 
 std::string groupPath(const std::map<int64_t, inspect::DebugGroup>& groups, std::optional<int64_t> id) {
+    constexpr size_t kLongestPath = 4096;
     std::string path;
-    for (auto group = id ? groups.find(*id) : groups.end(); group != groups.end();
-         group = groups.find(group->second.parent.value_or(-1)))
-        path.insert(0, group->second.name + (path.empty() ? "" : " / "));
+    for (auto group = groups.end(); id && (group = groups.find(*id)) != groups.end(); id = group->second.parent) {
+        if (path.size() > kLongestPath) return "... / " + path;
+        path.insert(0, group->second.name.substr(0, kLongestPath) + (path.empty() ? "" : " / "));
+    }
     return path;
 }
 

@@ -127,7 +127,7 @@ int decodeConstants(const Arguments& arguments) {
     if (arguments.layout && namesPlugin(*arguments.layout)) {
         return decodeWithPlugin(arguments, reportedPlugins().constantLayouts, *arguments.layout);
     }
-    const auto layout = arguments.layoutFile ? inspect::readInputFile(*arguments.layoutFile) : arguments.layout;
+    const auto layout = arguments.layoutFile ? inspect::readTextFile(*arguments.layoutFile) : arguments.layout;
     decode::Dump dump = decode::readDump(inspect::readInputFile(arguments.input), arguments.dumpForm());
     const std::vector<decode::ConstantWord> words =
         inspect::readConstants(dump, layout ? decode::parseLayout(*layout) : std::vector<decode::Member>{});

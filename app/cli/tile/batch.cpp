@@ -7,6 +7,7 @@
 #include "app/cli/json.h"
 #include "app/cli/tile/tile.h"
 #include "decode/text.h"
+#include "decode/text_encoding.h"
 
 namespace gpuscope::cli {
 namespace {
@@ -105,25 +106,40 @@ std::string offsetsOf(std::string_view line) {
     return "[" + list + "]";
 }
 
+constexpr size_t kLongestLine = size_t{64} << 20;
+
+// Up to and with `end`, which may be EOF. Empty at the end of the input.
+std::string readUpTo(int end) {
+    std::string bytes;
+    for (int byte = 0; (byte = getchar_unlocked()) != EOF;) {
+        if (bytes.size() == kLongestLine) throw std::runtime_error("a line is longer than the limit of 64 MiB");
+        bytes += char(byte);
+        if (byte == end) break;
+    }
+    return bytes;
+}
+
+void answer(std::string_view line, size_t number) {
+    if (line.empty()) return;
+    std::string offsets = "null";
+    try {
+        offsets = offsetsOf(line);
+    } catch (const std::runtime_error& error) {
+        fmt::print(stderr, "gpuscope: line {}: {}\n", number, error.what());
+    }
+    // Flushed, so that a program can hold a dialogue.
+    fmt::print("{}\n", offsets);
+    std::fflush(stdout);
+}
+
 }  // namespace
 
 int runAddressBatch() {
-    char* buffer = nullptr;
-    size_t capacity = 0;
-    const std::unique_ptr<char*, void (*)(char**)> owner(&buffer, [](char** held) { std::free(*held); });
-    size_t number = 1;
-    for (ssize_t length = 0; (length = getline(&buffer, &capacity, stdin)) >= 0; ++number) {
-        const std::string_view line = text::trim({buffer, size_t(length)});
-        if (line.empty()) continue;
-        std::string answer = "null";
-        try {
-            answer = offsetsOf(line);
-        } catch (const std::runtime_error& error) {
-            fmt::print(stderr, "gpuscope: line {}: {}\n", number, error.what());
-        }
-        // Flushed, so that a program can hold a dialogue.
-        fmt::print("{}\n", answer);
-        std::fflush(stdout);
+    size_t number = 0;
+    for (std::string bytes; !(bytes = readUpTo('\n')).empty();) {
+        if (hasUtf16Mark(bytes)) bytes += readUpTo(EOF);
+        const std::string lines = cleanText(bytes);
+        for (std::string_view rest = lines; !rest.empty();) answer(text::trim(text::takeUntil(rest, '\n')), ++number);
     }
     return kDone;
 }

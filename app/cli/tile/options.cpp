@@ -24,7 +24,7 @@ Parameters readLayoutFile(const std::string& path) {
     Json object;
     try {
         const auto shallow = [](int depth, Json::parse_event_t, const Json&) { return depth < 3; };
-        object = Json::parse(inspect::readInputFile(path, kMaxLayoutBytes), shallow);
+        object = Json::parse(inspect::readTextFile(path, kMaxLayoutBytes), shallow);
     } catch (const Json::exception& error) {
         throw std::runtime_error(fmt::format("{} is not JSON: {:.200}", path, text::after(error.what(), "] ")));
     }

@@ -111,3 +111,6 @@ extern "C" [[gnu::visibility("default")]] void gpuscopeMarkCall(uint64_t call, i
     namespace drm = gpuscope::capture::drm;
     drm::send(drm::Mark{call, event, lseek(STDERR_FILENO, 0, SEEK_CUR)});
 }
+
+// And this before it gives up the right to connect to anything.
+extern "C" [[gnu::visibility("default")]] void gpuscopeOpenChannel() { gpuscope::capture::channelOpen(); }

@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "inspect/input_file.h"
+#include "replay/confinement/confinement.h"
 
 namespace {
 
@@ -57,6 +58,7 @@ void compile(const std::string& source, const char* options, const char* output)
 
 int main(int argc, char** argv) try {
     if (argc != 4) throw std::runtime_error("usage: gpuscope-compile-cl SOURCE OPTIONS OUTPUT");
+    gpuscope::replay::confine();
     compile(gpuscope::inspect::readInputFile(argv[1]), argv[2], argv[3]);
 } catch (const std::exception& error) {
     fmt::print("{}\n", error.what());

@@ -12,6 +12,7 @@
 
 #include "decode/text.h"
 #include "inspect/input_file.h"
+#include "replay/confinement/confinement.h"
 
 namespace {
 
@@ -190,6 +191,7 @@ void compile(int count, char** arguments, bool wantsBinary) {
 
 int main(int argc, char** argv) try {
     const bool wantsBinary = argc > 1 && std::string_view(argv[1]) == "--binary";
+    gpuscope::replay::confine();
     compile(argc - 1 - wantsBinary, argv + 1 + wantsBinary, wantsBinary);
 } catch (const std::exception& error) {
     fmt::print("{}\n", error.what());
