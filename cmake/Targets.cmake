@@ -25,7 +25,7 @@ include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 if(GPUSCOPE_SANITIZE)
   set(sanitized "$<NOT:$<BOOL:$<TARGET_PROPERTY:GPUSCOPE_IN_PROGRAM>>>")
   add_compile_options("$<${sanitized}:-fsanitize=${GPUSCOPE_SANITIZE};-fno-sanitize-recover=all>"
-                      -Wno-maybe-uninitialized)
+                      $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   add_link_options("$<${sanitized}:-fsanitize=${GPUSCOPE_SANITIZE}>")
 endif()
 
