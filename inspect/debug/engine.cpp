@@ -24,7 +24,8 @@ constexpr uint64_t kAddressMask = (uint64_t{1} << 48) - 1;
 
 }  // namespace
 
-LaunchMemory::LaunchMemory() : file_(forHandingOver(memfd_create("gpuscope-launch", MFD_CLOEXEC))) {}
+LaunchMemory::LaunchMemory()
+    : file_(std::make_shared<FileDescriptor>(forHandingOver(memfd_create("gpuscope-launch", MFD_CLOEXEC)))) {}
 
 std::optional<BufferMapping> LaunchMemory::mappingAt(GpuAddress address) const {
     const uint64_t at = uint64_t(address) & kAddressMask;
@@ -40,7 +41,7 @@ size_t LaunchMemory::transfer(GpuAddress address, Bytes bytes, Transfer move) co
     size_t done = 0;
     for (std::optional<BufferMapping> mapping; done < bytes.size() && (mapping = mappingAt(address + done));) {
         const uint64_t inside = uint64_t(address + done) - uint64_t(mapping->address);
-        const ssize_t moved = move(file_.get(), &bytes[done], std::min(bytes.size() - done, mapping->size - inside),
+        const ssize_t moved = move(descriptor(), &bytes[done], std::min(bytes.size() - done, mapping->size - inside),
                                    off_t(mapping->offsetInBuffer + inside));
         if (moved <= 0) break;
         done += size_t(moved);

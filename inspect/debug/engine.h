@@ -17,7 +17,7 @@ class LaunchMemory : public SubmissionMemory {
 public:
     LaunchMemory();
 
-    int descriptor() const { return file_.get(); }
+    int descriptor() const { return file_->get(); }
     void setMappings(std::vector<debug::Mapping> mappings) { mappings_ = std::move(mappings); }
 
     size_t read(decode::GpuAddress address, std::span<std::byte> out) const override;
@@ -25,12 +25,14 @@ public:
     void write(decode::GpuAddress address, std::span<const std::byte> bytes) const;
     std::optional<BufferMapping> mappingAt(decode::GpuAddress address) const override;
     std::vector<decode::GpuAddress> listedAddresses() const override { return {}; }
+    std::unique_ptr<SubmissionMemory> afterwards() const override { return std::make_unique<LaunchMemory>(*this); }
+    bool missesWork() const override { return false; }
 
 private:
     template <class Bytes, class Transfer>
     size_t transfer(decode::GpuAddress address, Bytes bytes, Transfer move) const;
 
-    capture::FileDescriptor file_;
+    std::shared_ptr<const capture::FileDescriptor> file_;
     std::vector<debug::Mapping> mappings_;
 };
 
