@@ -71,6 +71,8 @@ endif()
 
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/gpuscope COMPONENT full)
 install(DIRECTORY docs DESTINATION share/doc/gpuscope COMPONENT full)
+install(FILES storage/schema.sql DESTINATION share/doc/gpuscope/storage COMPONENT full)
+install(FILES api/rules/gpuscope.h.in DESTINATION share/doc/gpuscope/api/rules COMPONENT full)
 install(DIRECTORY examples DESTINATION share/doc/gpuscope COMPONENT full REGEX "examples/CMakeLists.txt$" EXCLUDE)
 
 # For the authors of plugins. It works from the build tree too.
