@@ -28,7 +28,8 @@ def has_compute_shader(case: Case) -> bool:
 
 def cases_of(suite: str, seed: int) -> list[Case]:
     if suite == "cl":
-        return [case for case in piglit_cases("cl", None, seed, []) if case.name.startswith("program@execute")]
+        kinds = ("program@execute", "program@bitcoin")
+        return [case for case in piglit_cases("cl", None, seed, []) if case.name.startswith(kinds)]
     options = ["-auto", "-fbo"]
     programs, shaders = piglit_cases("opengl", None, seed, options), piglit_cases("shader", None, seed, options)
     if suite == "gl":

@@ -21,7 +21,6 @@ constexpr Requirement kRequirements[] = {
     {"VGT_SHADER_STAGES_EN", "PRIMGEN_EN", "a primitive shader"},
     {"VGT_STRMOUT_CONFIG", "STREAMOUT_0_EN", "transform feedback"},
     {"VGT_DRAW_INITIATOR", "USE_OPAQUE", "a count from transform feedback"},
-    {"VGT_PRIMITIVEID_EN", "PRIMITIVEID_EN", "primitive IDs"},
     {"PA_CL_VS_OUT_CNTL", "USE_VTX_VIEWPORT_INDX", "several viewports"},
     {"PA_CL_VS_OUT_CNTL", "USE_VTX_KILL_FLAG", "killed vertices"},
     {"PA_SU_SC_MODE_CNTL", "POLY_MODE", "polygons drawn as lines or points"},

@@ -40,6 +40,7 @@ PixelStage::PixelStage(const Draw& draw)
       depthStencil_(draw, targets_),
       spriteControl_(draw.value("SPI_INTERP_CONTROL_0")),
       allocatedInputs_(draw.value("SPI_PS_INPUT_ADDR")),
+      loadedInputs_(draw.value("SPI_PS_INPUT_ENA")),
       colorFormats_(draw.value("SPI_SHADER_COL_FORMAT")),
       depthFormat_(draw.field("SPI_SHADER_Z_FORMAT", "Z_EXPORT_FORMAT")),
       centre_(draw.field("SPI_BARYC_CNTL", "POS_FLOAT_ULC") ? 0 : 0.5F),
@@ -51,8 +52,7 @@ PixelStage::PixelStage(const Draw& draw)
     const uint32_t mode = draw.field("CB_COLOR_CONTROL", "MODE");
     if (mode > kEliminateFastClear) refuseDraw("a resolve or a decompression");
     onlyExpandsClears_ = mode == kEliminateFastClear;
-    if (draw.value("SPI_PS_INPUT_ENA") & (1 << PullModel | 1 << LineStipple))
-        refuseDraw("pull-model interpolation or stipple");
+    if (loadedInputs_ & (1 << PullModel | 1 << LineStipple)) refuseDraw("pull-model interpolation or stipple");
 
     for (uint32_t i = 0; i < draw.hardware.shaders.back().interpolants; ++i) {
         const std::string control = fmt::format("SPI_PS_INPUT_CNTL_{}", i);
@@ -106,13 +106,15 @@ void PixelStage::add(const Quad& quad) {
 
 void PixelStage::loadInputs(Wave& wave) const {
     size_t next = 0;
+    bool isLoaded = false;
     const auto load = [&](auto valueOf) {
         Lanes& lanes = wave.vgprs[next++];
-        for (size_t lane = 0; lane < pixels_.size(); ++lane) lanes[lane] = valueOf(pixels_[lane]);
+        for (size_t lane = 0; isLoaded && lane < pixels_.size(); ++lane) lanes[lane] = valueOf(pixels_[lane]);
     };
     const uint32_t face = facesAreIntegers_ ? isFront_ : bitsOf(isFront_ ? 1 : -1);
     for (uint32_t input = 0; input < InputCount; ++input) {
         if (!bits(allocatedInputs_, input, 1)) continue;
+        isLoaded = bits(loadedInputs_, input, 1);
         switch (input) {
         case PullModel: next += 3; break;
         case LineStipple: ++next; break;
@@ -138,6 +140,9 @@ Channels PixelStage::colorOf(uint32_t target, size_t lane) {
     const uint32_t format = bits(colorFormats_, 4 * target, 4);
     Channels color{words[0][lane], words[1][lane], words[2][lane], words[3][lane]};
     if (format < kFloat16 || format > kSint16) return color;
+    const uint64_t packed = uint64_t{color[1]} << 32 | color[0];
+    auto& [lastPacked, lastColor] = unpacked_[target];
+    if (lastPacked == packed) return lastColor;
     using enum decode::TexelNumber;
     const decode::TexelField field{.bits = 16,
                                    .number = format == kUnorm16   ? Unorm
@@ -149,6 +154,7 @@ Channels PixelStage::colorOf(uint32_t target, size_t lane) {
                    : format == kSint16 ? uint32_t(int16_t(half))
                                        : bitsOf(float(decode::numberOf(field, half)));
     }
+    unpacked_[target] = {packed, color};
     return color;
 }
 
@@ -158,7 +164,7 @@ bool PixelStage::passesTests(size_t lane, bool isShaded) {
     std::optional<uint8_t> stencil;
     if (isShaded && exportsStencil_) stencil = depthFormat_ == kUint16 ? words[0][lane] >> 16 : words[1][lane];
     const float z = isShaded && exportsDepth_ ? std::bit_cast<float>(words[0][lane]) : pixel.z;
-    const bool passes = depthStencil_.passes(pixel.x, pixel.y, layer_, isFront_, z, stencil);
+    const bool passes = !depthStencil_.isOn() || depthStencil_.passes(pixel.x, pixel.y, layer_, isFront_, z, stencil);
     passed_ += passes;
     return passes;
 }

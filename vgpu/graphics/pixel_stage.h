@@ -41,6 +41,7 @@ private:
     std::vector<Input> inputs_;
     uint32_t spriteControl_;
     uint32_t allocatedInputs_;
+    uint32_t loadedInputs_;
     uint32_t colorFormats_;
     uint32_t depthFormat_;
     float centre_;
@@ -51,6 +52,7 @@ private:
     bool onlyExpandsClears_;
 
     std::vector<Pixel> pixels_;
+    std::array<std::pair<uint64_t, Channels>, 8> unpacked_{};  // The last compressed export to each target.
     bool isFront_ = true;
     uint32_t layer_ = 0;
     uint64_t passed_ = 0;

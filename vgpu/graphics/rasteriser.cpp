@@ -25,6 +25,21 @@ std::array<double, 3> wordsOf(const Primitive& primitive, size_t word) {
     return {wordOf(a, word), wordOf(b, word), wordOf(c, word)};
 }
 
+// A value that is linear in a pixel's column and row.
+template <class T>
+struct Plane {
+    T first = 0;
+    T perColumn = 0;
+    T perRow = 0;
+
+    T at(T column, T row) const { return first + perRow * row + perColumn * column; }
+    void add(const Plane<int64_t>& other, T factor) {
+        first += T(other.first) * factor;
+        perColumn += T(other.perColumn) * factor;
+        perRow += T(other.perRow) * factor;
+    }
+};
+
 // Sutherland and Hodgman's method. `distances` are those of the primitive's own vertices from the plane.
 void clipBy(std::vector<std::array<double, 3>>& polygon, const std::array<double, 3>& distances) {
     if (std::ranges::all_of(distances, [](double distance) { return distance >= 0; })) return;
@@ -171,44 +186,55 @@ void Rasteriser::scan(const Primitive& primitive, std::array<Corner, 3> corners,
         begin[axis] = std::max(firstFrom(low), scissorBegin_[axis]);
         end[axis] = std::min(firstFrom(high), scissorEnd_[axis]);
     }
-    const Weights vertexW = isReciprocalW_ ? Weights{} : wordsOf(primitive, 3);
 
-    for (int64_t top = begin[1] & ~1; top < end[1]; top += 2) {
-        for (int64_t left = begin[0] & ~1; left < end[0]; left += 2) {
+    // Everything is linear on the screen: twice the area under each edge, z, 1/w, I and J over w, and the linear I and
+    // J.
+    const auto centre = [&](int64_t pixel) { return pixel * subpixels_ + subpixels_ / 2; };
+    const int64_t firstX = begin[0] & ~1, firstY = begin[1] & ~1;
+    const Weights vertexW = wordsOf(primitive, 3);
+    std::array<Plane<int64_t>, 3> edges{};
+    std::array<Plane<double>, 6> planes{{{corners[0].z}}};
+    for (size_t k = 0; k < 3; ++k) {
+        const Corner &own = corners[k], &from = corners[(k + 1) % 3], &to = corners[(k + 2) % 3];
+        Plane<int64_t>& edge = edges[k];
+        edge = {from.areaWith(to.at, {centre(firstX), centre(firstY)}), (from.at[1] - to.at[1]) * subpixels_,
+                (to.at[0] - from.at[0]) * subpixels_};
+        const auto overW = [&](size_t vertex) { return own.weights[vertex] * own.reciprocalW; };
+        const auto linear = [&](size_t vertex) {
+            return isReciprocalW_ ? own.weights[vertex] : overW(vertex) * vertexW[vertex];
+        };
+        const double values[] = {own.z - corners[0].z, own.reciprocalW, overW(1), overW(2), linear(1), linear(2)};
+        for (size_t i = 0; i < planes.size(); ++i) planes[i].add(edge, values[i] / area);
+        // A centre on a top or a left edge is inside. Only a triangle has edges within its box.
+        edge.first += edge.perColumn > 0 || (edge.perColumn == 0 && edge.perRow > 0);
+        if (primitive.shape != Shape::Triangle) edge = {1};
+    }
+
+    for (int64_t top = firstY; top < end[1]; top += 2) {
+        // Each edge bounds the row's quads on one side.
+        int64_t first = firstX, last = end[0] - 1;
+        for (const Plane<int64_t>& edge : edges) {
+            const int64_t most = std::max(edge.at(0, top - firstY), edge.at(0, top + 1 - firstY));
+            if (edge.perColumn > 0) first = std::max(first, firstX - most / edge.perColumn - 1);
+            if (edge.perColumn < 0) last = std::min(last, firstX - most / edge.perColumn + 1);
+        }
+        for (int64_t left = first & ~1; left <= last; left += 2) {
             Quad quad;
-            std::array<std::array<int64_t, 3>, 4> areas{};
-            for (size_t i = 0; i < 4; ++i) {
-                const int64_t x = left + int64_t(i % 2), y = top + int64_t(i / 2);
-                quad[i] = {uint32_t(x), uint32_t(y), x >= begin[0] && x < end[0] && y >= begin[1] && y < end[1]};
-                for (size_t k = 0; k < 3; ++k) {
-                    const Corner &from = corners[(k + 1) % 3], &to = corners[(k + 2) % 3];
-                    areas[i][k] =
-                        from.areaWith(to.at, {x * subpixels_ + subpixels_ / 2, y * subpixels_ + subpixels_ / 2});
-                    const bool isTopOrLeft = to.at[1] < from.at[1] || (to.at[1] == from.at[1] && to.at[0] > from.at[0]);
-                    if (primitive.shape == Shape::Triangle && areas[i][k] + isTopOrLeft <= 0) quad[i].isCovered = false;
-                }
+            for (int64_t i = 0; i < 4; ++i) {
+                const int64_t x = left + i % 2, y = top + i / 2, column = x - firstX, row = y - firstY;
+                const bool isInBox = x >= begin[0] && x < end[0] && y >= begin[1] && y < end[1];
+                const auto valueOf = [&](size_t plane) { return planes[plane].at(double(column), double(row)); };
+                const double w = 1 / valueOf(1);
+                quad[i] = {uint32_t(x),
+                           uint32_t(y),
+                           isInBox && edges[0].at(column, row) > 0 && edges[1].at(column, row) > 0 &&
+                               edges[2].at(column, row) > 0,
+                           float(valueOf(0)),
+                           float(w),
+                           {float(valueOf(2) * w), float(valueOf(3) * w)},
+                           {float(valueOf(4)), float(valueOf(5))}};
             }
-            if (std::ranges::none_of(quad, &Pixel::isCovered)) continue;
-            for (size_t i = 0; i < 4; ++i) {
-                double z = corners[0].z, reciprocalW = 0;
-                Weights overW{}, plain{};
-                for (size_t k = 0; k < 3; ++k) {
-                    const double part = double(areas[i][k]) / area;
-                    z += part * (corners[k].z - corners[0].z);
-                    reciprocalW += part * corners[k].reciprocalW;
-                    for (size_t v = 1; v < 3; ++v) {
-                        plain[v] += part * corners[k].weights[v];
-                        overW[v] += part * corners[k].weights[v] * corners[k].reciprocalW;
-                    }
-                }
-                quad[i].z = float(z);
-                quad[i].w = float(1 / reciprocalW);
-                for (size_t v = 1; v < 3; ++v) {
-                    quad[i].perspective[v - 1] = float(overW[v] / reciprocalW);
-                    quad[i].linear[v - 1] = float(isReciprocalW_ ? plain[v] : overW[v] * vertexW[v]);
-                }
-            }
-            sink.add(quad);
+            if (std::ranges::any_of(quad, &Pixel::isCovered)) sink.add(quad);
         }
     }
 }

@@ -15,6 +15,8 @@ using decode::Descriptor;
 using decode::Element;
 using decode::Rgba;
 
+constexpr uint32_t kCopy = 0xc;  // ROP3.
+
 const Descriptor& simple(const Draw& draw, const Descriptor& target) {
     if (!target.surface || target["ENDIAN"]) refuseDraw(fmt::format("the target {}", target.summary));
     const decode::SurfaceMetadata& metadata = target.surface->metadata;
@@ -75,7 +77,6 @@ ColorTarget::ColorTarget(const Draw& draw, const Descriptor& descriptor)
       isOpaque_(descriptor["FORCE_DST_ALPHA_1"]) {
     const std::string control = fmt::format("CB_BLEND{}_CONTROL", descriptor.slot);
     blends_ = draw.field(control, "ENABLE") && !descriptor["BLEND_BYPASS"];
-    constexpr uint32_t kCopy = 0xc;
     const bool isFloat = target_.image().codec.format().fields[0].number == decode::TexelNumber::Float;
     logic_ = draw.field(control, "DISABLE_ROP3") || isFloat ? kCopy : draw.field("CB_COLOR_CONTROL", "ROP3") & 0xf;
     for (size_t i = 0; blends_ && i < 2; ++i) {
@@ -166,8 +167,12 @@ void ColorTarget::write(uint32_t x, uint32_t y, uint32_t layer, const Channels& 
     if (!element) return;
     const TexelCodec& codec = target_.image().codec;
     const Channels result = blends_ ? blended(color, second, element) : color;
-    if (!last_ || last_->first != result) last_ = {result, codec.pack(result)};
-    target_.write(element, logicOf(logic_, last_->second, decode::elementAt(element, codec.bytes())), written_);
+    if (!last_ || last_->first != std::bit_cast<Element>(result))
+        last_ = {std::bit_cast<Element>(result), codec.pack(result)};
+    const Element packed = last_->second;
+    target_.write(element,
+                  logic_ == kCopy ? packed : logicOf(logic_, packed, decode::elementAt(element, codec.bytes())),
+                  written_);
 }
 
 DepthStencil::DepthStencil(const Draw& draw, std::span<const Descriptor> targets) {

@@ -48,13 +48,15 @@ private:
     bool isOpaque_;
     std::array<Equation, 2> equations_{};  // For colour, and for alpha.
     Channels constant_{};
-    std::optional<std::pair<Channels, decode::Element>> last_;  // Neighbours often have one colour.
+    std::optional<std::pair<decode::Element, decode::Element>>
+        last_;  // Registers and element: neighbours often have one colour.
 };
 
 class DepthStencil {
 public:
     DepthStencil(const Draw& draw, std::span<const decode::Descriptor> targets);
 
+    bool isOn() const { return depth_ || stencil_; }
     // Tests a pixel, and updates both targets. `exported` is a stencil reference from the shader.
     bool passes(uint32_t x, uint32_t y, uint32_t layer, bool isFront, float z, std::optional<uint8_t> exported);
 

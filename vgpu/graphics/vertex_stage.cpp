@@ -28,6 +28,7 @@ VertexStage::VertexStage(const Draw& draw)
         refuseDraw(fmt::format("primitives of type {}", draw.hardware.primitive));
     if (draw.hardware.vertices > kMostVertices) refuseDraw(fmt::format("more than {} vertices", kMostVertices));
     readIndices();
+    provoked_.resize(indices_.size());
     outputs_.resize(indices_.size() * stride_);
     size_t first = 0;
     for (const size_t end : ends_) {
@@ -65,24 +66,26 @@ void VertexStage::assemble(size_t first, size_t count) {
     const bool lastProvokes = draw_.field("PA_SU_SC_MODE_CNTL", "PROVOKING_VTX_LAST");
     const auto vertex = [&](size_t at) { return Vertex(outputs_).subspan((first + at) * stride_, stride_); };
     const auto add = [&](Shape shape, std::array<size_t, 3> corners, size_t ifFirst, size_t ifLast) {
+        provoked_[first + (lastProvokes ? ifLast : ifFirst)] = primitiveId_;
         primitives_.push_back({shape,
                                {vertex(corners[0]), vertex(corners[1]), vertex(corners[2])},
                                vertex(lastProvokes ? ifLast : ifFirst)});
     };
     // Each vertex in turn may complete a primitive.
     for (size_t at = 0; at < count; ++at) {
+        const size_t before = primitives_.size();
         if (topology_ == kPoints) add(Shape::Point, {at, at, at}, at, at);
-        if (at < 2) continue;
         if ((topology_ == kTriangles || topology_ == kRectangles) && at % 3 == 2)
             add(topology_ == kTriangles ? Shape::Triangle : Shape::Rectangle, {at - 2, at - 1, at}, at - 2, at);
-        if (topology_ == kStrip) add(Shape::Triangle, {at - 2 + at % 2, at - 1 - at % 2, at}, at - 2, at);
-        if (topology_ == kFan) add(Shape::Triangle, {0, at - 1, at}, at - 1, at);
-        if (topology_ == kPolygon) add(Shape::Triangle, {0, at - 1, at}, 0, 0);
-        if ((topology_ == kQuads && at % 4 == 3) || (topology_ == kQuadStrip && at % 2 == 1)) {
+        if (topology_ == kStrip && at >= 2) add(Shape::Triangle, {at - 2 + at % 2, at - 1 - at % 2, at}, at - 2, at);
+        if (topology_ == kFan && at >= 2) add(Shape::Triangle, {0, at - 1, at}, at - 1, at);
+        if (topology_ == kPolygon && at >= 2) add(Shape::Triangle, {0, at - 1, at}, 0, 0);
+        if ((topology_ == kQuads && at % 4 == 3) || (topology_ == kQuadStrip && at >= 3 && at % 2 == 1)) {
             const size_t third = topology_ == kQuads ? at - 1 : at, fourth = topology_ == kQuads ? at : at - 1;
             add(Shape::Triangle, {at - 3, at - 2, fourth}, at - 3, at);
             add(Shape::Triangle, {at - 2, third, fourth}, at - 3, at);
         }
+        primitiveId_ += primitives_.size() > before && (topology_ != kPolygon || at + 1 == count);
     }
 }
 
@@ -90,6 +93,7 @@ void VertexStage::shade(uint32_t instance, size_t first, size_t count) {
     Wave& wave = wave_.start();
     std::copy_n(&indices_[first], count, wave.vgprs[0].begin());
     wave.vgprs[1].fill(instance / std::max(draw_.value("VGT_INSTANCE_STEP_RATE_0"), 1U));
+    std::copy_n(&provoked_[first], count, wave.vgprs[2].begin());
     wave.vgprs[3].fill(instance);
     wave_.run(kAllLanes >> (kLanes - count));
     for (size_t slot = 0; slot < stride_; ++slot) {

@@ -37,7 +37,9 @@ private:
     uint32_t topology_;
     size_t stride_;
     std::vector<uint32_t> indices_;
-    std::vector<size_t> ends_;  // Of each run of indices between restarts.
+    std::vector<size_t> ends_;        // Of each run of indices between restarts.
+    std::vector<uint32_t> provoked_;  // For each vertex, the ID of the primitive that it provokes.
+    uint32_t primitiveId_ = 0;
     std::vector<Channels> outputs_;
     std::vector<Primitive> primitives_;
 };

@@ -34,6 +34,10 @@ std::shared_ptr<const T> kept(const Chip& chip, DescriptorKind kind, std::span<c
 Image::Image(const Chip& chip, const Descriptor& descriptor) : codec(chip.generation, descriptor) {
     if (!descriptor.surface) return;
     surface = *descriptor.surface;
+    // The descriptor of one cube may name only its first face.
+    const uint32_t lastLayer =
+        isCube() ? std::max(descriptor.lastLayer, descriptor.baseLayer + 5) : descriptor.lastLayer;
+    if (isCube() && chip.generation >= Generation::Gfx9) surface.depth = lastLayer + 1;
     memory = PlacedSurface(chip, surface, descriptor.address);
     const auto inView = [](uint32_t first, uint32_t last, size_t total) {
         return uint32_t(std::max<int64_t>(std::min<int64_t>(last + 1, int64_t(total)) - first, 0));
@@ -41,9 +45,18 @@ Image::Image(const Chip& chip, const Descriptor& descriptor) : codec(chip.genera
     firstLevel = descriptor.baseLevel;
     levels = inView(firstLevel, descriptor.lastLevel, memory.levels().size());
     firstLayer = descriptor.baseLayer;
-    layers = inView(firstLayer, descriptor.lastLayer, memory.levels()[0].size.depth);
-    if (descriptor.kind != DescriptorKind::Image) return;
+    layers = inView(firstLayer, lastLayer, memory.levels()[0].size.depth);
+    if (descriptor.kind == DescriptorKind::Image) readType(descriptor);
+    for (uint32_t level = 0; level < levels; ++level) {
+        const auto reduced = [&](uint32_t size) { return std::max(size >> (firstLevel + level), 1U); };
+        const uint32_t depth = memory.levels()[firstLevel + level].size.depth;
+        const uint32_t slices = surface.type == SurfaceType::Volume ? depth : layers;
+        sizes_[level] = {reduced(surface.width), reduced(surface.height),
+                         std::min(slices, depth - std::min(firstLayer, depth))};
+    }
+}
 
+void Image::readType(const Descriptor& descriptor) {
     constexpr uint32_t k1d = 8, k3d = 10, kCube = 11, k1dArray = 12, k2dMsaa = 14;
     const uint32_t type = descriptor["TYPE"];
     axes = type == k3d ? 3 : type == k1d || type == k1dArray ? 1 : 2;
@@ -56,25 +69,6 @@ Image::Image(const Chip& chip, const Descriptor& descriptor) : codec(chip.genera
     constexpr Swizzle kBorderSwizzles[8] = {{X, Y, Z, W}, {X, W, Y, Z}, {W, Z, Y, X},
                                             {W, X, Y, Z}, {Z, Y, X, W}, {Y, X, W, Z}};
     if (const auto swizzle = descriptor.field("BC_SWIZZLE")) borderSwizzle = kBorderSwizzles[*swizzle];
-}
-
-Extent Image::sizeAt(uint32_t level) const {
-    const auto reduced = [&](uint32_t size) { return std::max(size >> (firstLevel + level), 1U); };
-    return {reduced(surface.width), reduced(surface.height),
-            surface.type == SurfaceType::Volume ? reduced(surface.depth) : layers};
-}
-
-std::optional<uint64_t> Image::addressOf(Texel pixel) const {
-    if (pixel.level >= levels) return std::nullopt;
-    const Extent size = sizeAt(pixel.level);
-    if (pixel.x >= size.width || pixel.y >= size.height || pixel.slice >= size.depth) return std::nullopt;
-    pixel.level += firstLevel;
-    pixel.slice += firstLayer;
-    if (surface.blockWidth > 1) {
-        pixel.x /= surface.blockWidth;
-        pixel.y /= surface.blockHeight;
-    }
-    return memory.holds(pixel) ? std::optional(memory.addressOf(pixel)) : std::nullopt;
 }
 
 // In both filter fields, bit 0 is bilinear and bit 1 anisotropic.

@@ -9,13 +9,22 @@
 namespace gpuscope::vgpu {
 
 // Levels and layers count from the view's first.
-struct Image {
+class Image {
+public:
     Image(const decode::Chip& chip, const decode::Descriptor& descriptor);
 
     // In pixels; its depth counts slices or layers.
-    decode::Extent sizeAt(uint32_t level) const;
+    const decode::Extent& sizeAt(uint32_t level) const { return sizes_[level]; }
     // Of the element that holds a pixel. Nothing outside the view.
-    std::optional<uint64_t> addressOf(decode::Texel pixel) const;
+    std::optional<uint64_t> addressOf(const decode::Texel& pixel) const {
+        if (pixel.level >= levels || pixel.sample >= surface.samples) return std::nullopt;
+        const decode::Extent& size = sizes_[pixel.level];
+        if (pixel.x >= size.width || pixel.y >= size.height || pixel.slice >= size.depth) return std::nullopt;
+        // The hardware's blocks are 2 or 4 pixels wide.
+        return memory.addressOf({pixel.x >> std::countr_zero(surface.blockWidth),
+                                 pixel.y >> std::countr_zero(surface.blockHeight), pixel.slice + firstLayer,
+                                 pixel.level + firstLevel, pixel.sample});
+    }
 
     TexelCodec codec;
     PlacedSurface memory;
@@ -31,6 +40,11 @@ struct Image {
     std::optional<decode::Swizzle> borderSwizzle;  // From Gfx9 on: the channel of a border colour that each field gets.
 
     bool isCube() const { return surface.type == decode::SurfaceType::Cube; }
+
+private:
+    void readType(const decode::Descriptor& descriptor);
+
+    std::array<decode::Extent, 16> sizes_;
 };
 
 // `relation` is a depth, stencil or sampler function: a bit for each outcome that passes, from less to greater.

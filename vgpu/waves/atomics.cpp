@@ -75,7 +75,6 @@ AtomicUpdate atomicOf(std::string_view name, unsigned bytes) {
     const auto parts = split(name, '_');
     const bool isLds = parts[0] == "ds";
     std::string update(parts[isLds ? 1 : 2]);
-    if (contains(name, "src2")) return nullptr;
     if (update == "wrxchg") update = "swap";
     if (isLds && parts.back()[0] == 'f') update.insert(0, "f");
     if (update == "min" || update == "max") update.insert(0, parts.back()[0] == 'i' ? "s" : "u");

@@ -99,9 +99,12 @@ void runDivisionEnd(Wave& wave, const Step& step) {
 float nearestEven(float value) { return roundevenf(value); }
 double nearestEven(double value) { return roundeven(value); }
 
+// Most pixel shaders end with it, so it is written for the vectoriser.
 uint32_t halfTowardZero(float value) {
-    const uint16_t nearest = F16::write(value, false);
-    return std::abs(F16::read(nearest, false)) > std::abs(value) ? nearest - 1 : nearest;
+    const uint32_t bits = std::bit_cast<uint32_t>(value), size = bits & 0x7fffffff;
+    const auto denormal = uint32_t(int32_t(std::bit_cast<float>(std::min(size, 0x38800000U)) * 0x1p24F));
+    const uint32_t finite = size < 0x38800000 ? denormal : std::min((size - 0x38000000) >> 13, 0x7bffU);
+    return (bits >> 16 & 0x8000) | (size < 0x7f800000 ? finite : size == 0x7f800000 ? 0x7c00 : 0x7e00);
 }
 
 // The angle is in turns.

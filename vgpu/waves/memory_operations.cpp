@@ -232,7 +232,7 @@ bool bindVector(const Decoded& decoded, Step& step) {
     MemoryAccess& access = step.access;
     access.bytes = accessBytes(decoded);
     if (!access.bytes || decoded.has("gds") || decoded.has("lds") || decoded.has("tfe") ||
-        contains(decoded.name, "addtid"))
+        containsAny(decoded.name, {"addtid", "src2"}))
         return false;
     if (opcode.memory == decode::MemoryOperation::Atomic && !(access.update = atomicOf(decoded.name, access.bytes)))
         return false;
