@@ -21,10 +21,26 @@ struct Effect {
     RegisterSet surelyInput;  // Read by name, and not even partly written before.
 };
 
+// An operation of three sources must write somewhere. Where only PV or PS carries its result on, Mesa names R123
+// without declaring it, and the hardware drops the write.
+unsigned vliwLimit(const Program& program) {
+    constexpr unsigned kLast = (kFirstClauseTemporary - 1) * 4;
+    for (const Instruction& instruction : program.instructions)
+        for (const Operand& operand : instruction.operands)
+            if (operand.kind == OperandKind::Vector && operand.read && operand.index - kLast < 4) return kLast + 4;
+    return kLast;
+}
+
 class FileAnalysis {
 public:
     FileAnalysis(const Program& program, const LaneFlow& lanes, OperandKind file)
-        : program_(program), lanes_(lanes), blocks_(lanes.wave.blocks), file_(file) {}
+        : program_(program),
+          lanes_(lanes),
+          blocks_(lanes.wave.blocks),
+          file_(file),
+          limit_(!isVector()        ? sgpr::kGeneralCount
+                 : program.isVliw() ? vliwLimit(program)
+                                    : 256) {}
 
     LiveFile run(std::optional<unsigned> inputs) {
         for (const BasicBlock& block : blocks_) effects_.push_back(effectOfBlock(block));
@@ -50,11 +66,10 @@ private:
 
     // Moves `at` past the instruction, or past its bundle.
     Effect effectOfNext(uint32_t& at) const {
-        const unsigned limit = !isVector() ? sgpr::kGeneralCount : program_.isVliw() ? kFirstClauseTemporary * 4 : 256;
         Effect effect;
         do {
             for (const Operand& operand : program_.instructions[at].operands) {
-                if (operand.kind != file_ || operand.index + operand.count > limit) continue;
+                if (operand.kind != file_ || operand.index + operand.count > limit_) continue;
                 if (operand.read) effect.read.add(operand.index, operand.count);
                 if (operand.read && !operand.relative) effect.surelyInput.add(operand.index, operand.count);
                 if (operand.written) effect.written.add(operand.index, operand.count);
@@ -176,6 +191,7 @@ private:
     const LaneFlow& lanes_;
     const std::vector<BasicBlock>& blocks_;
     OperandKind file_;
+    unsigned limit_;
     std::vector<Effect> effects_;
     Sets needed_, parked_, defined_;  // At the start of each block.
     std::vector<Step> steps_;

@@ -51,8 +51,9 @@ ArgumentLoads findArgumentLoads(const Program& program, const KernelArguments& a
         {arguments.access == Access::DescriptorTable ? ArgumentMemory::kTable : ArgumentMemory::kBlock, 0});
     ArgumentLoads loads;
     for (const ConstantRead& read : findResourceUses(program, entry, ArgumentMemory()).reads) {
-        const uint64_t offset = uint64_t(read.base + uint64_t(read.offset.value_or(0))) - ArgumentMemory::kBlock;
-        if (read.offset && offset < (1 << 20)) loads[read.instruction] = uint32_t(offset);
+        // Code that is given only an address's lower half supplies the upper itself.
+        const uint32_t offset = uint32_t(read.base + uint64_t(read.offset.value_or(0))) - ArgumentMemory::kBlock;
+        if (read.offset && offset < (1 << 20)) loads[read.instruction] = offset;
     }
     return loads;
 }

@@ -92,11 +92,12 @@ std::optional<Dump> readCoreDump(Lines lines, Ring ring) {
 }
 
 // GALLIUM_DDEBUG and RADV's hang reports: between "---- IB begin ----" and its end, each word starts a line.
+// AMD_DEBUG=ib names the ring there: "---- GFX begin (dw = 0) ----".
 std::optional<Dump> readMesaDump(Lines lines) {
     Dump dump{.form = "Mesa dump"};
     bool reading = false;
     for (const std::string_view line : lines) {
-        if (line.starts_with("-----") && text::contains(line, " IB")) {
+        if (line.starts_with("-----") && text::containsAny(line, {" IB", " (dw = "})) {
             reading = text::contains(line, " begin ");
         } else if (const auto word = reading ? leadingHex(line) : std::nullopt; word && word->digits == 8) {
             if (!word->prefixed) dump.words.push_back(uint32_t(word->value));

@@ -1,8 +1,9 @@
-// The forms are those of si_shader_dump, r600_bytecode_disasm and r600's sb disassembler.
+// The forms are those of si_shader_dump with LLVM and with ACO, r600_bytecode_disasm and r600's sb disassembler.
 #include "decode/nir/driver_log.h"
 
 #include <algorithm>
 #include <stdexcept>
+#include <set>
 #include <utility>
 
 #include "decode/text.h"
@@ -36,7 +37,8 @@ public:
         if (section_ == Section::Key) readKey(line);
         if (section_ == Section::Statistics) readStatistic(line);
         if (section_ == Section::Bytecode) return readBytecode(line);
-        if (section_ == Section::Disassembly || section_ == Section::None) readAssembly(line);
+        if (section_ == Section::Disassembly) readPart(line);
+        if (section_ == Section::None) readAssembly(line);
     }
 
     void finish() { enter(Section::None); }
@@ -80,12 +82,41 @@ private:
             current().statistics[name] = uint32_t(*value);
     }
 
+    void readPart(std::string_view line) {
+        if (line.starts_with("Shader disassembly is not supported")) current().hasEncodings = false;
+        if (!current().hasEncodings) return readAcoInstruction(line);
+        if (!consume(line, "(then repeated ") || current().instructions.empty()) return readAssembly(line);
+        constexpr int64_t kMostRepeats = 256;
+        for (int64_t left = std::min(leadingNumber(line).value_or(0), kMostRepeats);
+             left > 0 && offset_ < kMaxCodeBytes; --left) {
+            PrintedInstruction again = current().instructions.back();
+            addInstruction(std::move(again.words), again.text);
+        }
+    }
+
+    // "v1: %10:v[0] = v_lshlrev_b32 2, %25:v[0]", or "s_endpgm".
+    void readAcoInstruction(std::string_view line) {
+        if (contains(line, " = ")) line = after(line, " = ");
+        if (isMnemonic(line)) addInstruction({}, line);
+    }
+
+    static bool isMnemonic(std::string_view text) {
+        return contains(text.substr(0, text.find(' ')), "_") || text.starts_with("exp ");
+    }
+
+    void addInstruction(std::vector<uint32_t> words, std::string_view text) {
+        const uint32_t offset = std::exchange(offset_, offset_ + uint32_t(words.size() * 4));
+        current().instructions.push_back({offset, std::move(words), std::string(text)});
+    }
+
     // "text ; WORDS" from Mesa, or "text // ADDRESS: WORDS" from llvm-objdump.
     void readAssembly(std::string_view line) {
         std::string_view encoding = contains(line, "//") ? after(after(line, "//"), ":") : after(line, ";");
         std::vector<uint32_t> words = takeEncoding(encoding);
         const std::string_view text = trim(line.substr(0, line.find_first_of(";/")));
-        if (words.empty() || !(contains(text.substr(0, text.find(' ')), "_") || text.starts_with("exp "))) {
+        // ACO has words of its own for what LLVM cannot disassemble.
+        if (words.empty() ||
+            !(isMnemonic(text) || startsWithAny(text, {"integer addition", "(invalid instruction)"}))) {
             if (section_ == Section::None) return;
             if (!line.ends_with(':')) {
                 if (startsWithAny(line, {"s_", "v_", "ds_", "buffer_", "image_", "flat_", "global_", "exp "}))
@@ -97,11 +128,11 @@ private:
             return;
         }
         if (section_ == Section::None) open(Section::Disassembly);
-        const uint32_t offset = std::exchange(offset_, offset_ + uint32_t(words.size() * 4));
-        current().instructions.push_back({offset, std::move(words), std::string(text)});
+        addInstruction(std::move(words), text);
     }
 
     void linkBranches() {
+        if (!current().hasEncodings) return;
         const size_t first = current().parts.empty() ? 0 : current().parts.back().firstInstruction;
         for (PrintedInstruction& instruction : std::span(current().instructions).subspan(first)) {
             if (!startsWithAny(instruction.text, {"s_branch", "s_cbranch"})) continue;
@@ -136,25 +167,15 @@ private:
     uint32_t number_ = 0;
 };
 
-// r600 prints NIR for each variant, and radeonsi for each monolithic one; it comes just before the listing.
-void markVariantNir(DriverLog& log) {
-    auto next = log.nir.begin();
-    for (const PrintedListing& listing : log.listings) {
-        if (listing.title.starts_with("GS Copy")) continue;
-        PrintedNir* last = nullptr;
-        for (; next != log.nir.end() && next->shader.firstLogLine < listing.logLine; ++next) last = &*next;
-        if (last && !last->isHandedOver && (listing.isVliw || listing.isMonolithic)) last->isForOneVariant = true;
-    }
-}
-
 bool isPadding(uint32_t word) { return word >> 16 == 0xbf80 || word == 0xbf9f0000; }  // s_nop, s_code_end
 
-// A literal that the driver relocates is printed as zero.
-bool isSame(const PrintedInstruction& printed, const Instruction& instruction, std::span<const uint32_t> words) {
+// A literal that the driver relocates is printed as zero, or is added to the program counter.
+bool isSame(const PrintedInstruction& printed, const Instruction& instruction, std::span<const uint32_t> words,
+            bool followsProgramCounter) {
     if (printed.words.size() != words.size()) return false;
     if (instruction.flow != Flow::Next && instruction.encoding == "SOPP")
         return printed.words[0] >> 16 == words[0] >> 16;
-    const size_t fixed = words.size() - (words.size() > 1 && printed.words.back() == 0);
+    const size_t fixed = words.size() - (words.size() > 1 && (printed.words.back() == 0 || followsProgramCounter));
     return std::equal(words.begin(), words.begin() + ptrdiff_t(fixed), printed.words.begin());
 }
 
@@ -170,6 +191,39 @@ bool hasShortMask(const PrintedInstruction& instruction) {
                                                                                   : operands.size();
     return mask < operands.size() &&
            (operands[mask].starts_with("vcc_lo") || (operands[mask][0] == 's' && !contains(operands[mask], "[")));
+}
+
+// ACO prints blocks in another order than it lays them out in, so this compares which instructions and literals there
+// are. It and LLVM agree on the first two words of a name: v_add_co_u32 is v_add_i32.
+std::optional<std::vector<uint32_t>> matchWithoutEncodings(const PrintedListing& listing, const Program& program) {
+    constexpr size_t kEndMarkerBytes = 20;
+    const size_t bytes = 4 * program.words.size(), printedBytes = listing.statistic("Code Size").value_or(bytes);
+    if (printedBytes != bytes && printedBytes != bytes + kEndMarkerBytes) return std::nullopt;
+    const auto stem = [](std::string_view name) { return name.substr(0, name.find('_', name.find('_') + 1)); };
+    std::map<std::string_view, int> counts;
+    std::set<uint32_t> literals;
+    std::vector<uint32_t> unpadded, matches;
+    for (const PrintedInstruction& printed : listing.instructions) {
+        std::string_view text = printed.text;
+        if (text.starts_with("s_nop")) continue;
+        unpadded.push_back(uint32_t(&printed - listing.instructions.data()));
+        ++counts[stem(takeUntil(text, ' '))];
+        for (size_t at = 0; (at = text.find("0x", at)) != text.npos; at += 2)
+            literals.insert(uint32_t(leadingNumber(text.substr(at)).value_or(0)));
+    }
+    size_t next = 0;
+    for (const Instruction& instruction : program.instructions) {
+        if (isPadding(program.wordsOf(instruction)[0])) {
+            matches.push_back(kNoInstruction);
+            continue;
+        }
+        if (--counts[stem(instruction.opcode->name)] < 0) return std::nullopt;
+        matches.push_back(unpadded[next++]);
+        // The driver may relocate a scalar instruction's.
+        const bool hasLiteral = instruction.size == 8 && isAnyOf(instruction.encoding, {"VOP1", "VOP2", "VOPC"});
+        if (hasLiteral && !literals.contains(program.wordsOf(instruction)[1])) return std::nullopt;
+    }
+    return next == unpadded.size() ? std::optional(matches) : std::nullopt;
 }
 
 std::optional<std::vector<uint32_t>> matchVliw(const PrintedListing& listing, const Program& program) {
@@ -232,11 +286,13 @@ std::optional<std::vector<uint32_t>> matchListing(const PrintedListing& listing,
     if (listing.isVliw != program.isVliw() || listing.instructions.empty() || program.instructions.empty())
         return std::nullopt;
     if (listing.isVliw) return matchVliw(listing, program);
+    if (!listing.hasEncodings) return matchWithoutEncodings(listing, program);
     std::vector<uint32_t> matches;
     size_t next = 0;
     for (const Instruction& instruction : program.instructions) {
+        const bool followsProgramCounter = !matches.empty() && (&instruction - 1)->opcode->name == "s_getpc_b64";
         if (next < listing.instructions.size() &&
-            isSame(listing.instructions[next], instruction, program.wordsOf(instruction))) {
+            isSame(listing.instructions[next], instruction, program.wordsOf(instruction), followsProgramCounter)) {
             matches.push_back(uint32_t(next++));
         } else if (isPadding(program.wordsOf(instruction)[0])) {
             matches.push_back(kNoInstruction);  // Alignment is not printed.

@@ -24,6 +24,8 @@ struct PrintedListing {
     std::string sourceHash;
     bool isVliw = false;
     bool isMonolithic = false;  // Compiled whole for this state, and not put together from parts.
+    // With no disassembler for GFX6 and GFX7, ACO prints its own form. Instructions then have a text and no words.
+    bool hasEncodings = true;
     std::vector<PrintedPart> parts;
     std::vector<PrintedInstruction> instructions;
     std::map<std::string, uint32_t> statistics;  // By the driver's names: "VGPRS", "Max Waves"; "gprs", "nstack".
@@ -51,7 +53,8 @@ struct DriverLog {
 DriverLog parseDriverLog(std::string_view text);
 
 // For each of the program's instructions, the printed one that it is, or kNoInstruction for padding. Nothing when the
-// listing is of other code. What the driver fills in at upload is ignored.
+// listing is of other code. What the driver fills in at upload is ignored. Without encodings, only the bounds of its
+// parts are right.
 std::optional<std::vector<uint32_t>> matchListing(const PrintedListing& listing, const Program& program);
 
 // Indexes in DriverLog::nir.
@@ -60,6 +63,9 @@ struct NirPairing {
     std::optional<size_t> compiled;
     bool isCertain = true;  // False when other NIR fits as well, and the latest was taken.
 };
+
+// Sets isForOneVariant, as the last step of parseDriverLog.
+void markVariantNir(DriverLog& log);
 
 // One source can be linked into several programs, and a listing does not say which it belongs to. `programName`, such
 // as "GLSL3", prefers that program's NIR.

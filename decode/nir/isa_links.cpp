@@ -51,8 +51,14 @@ public:
         if (contains(name, "image") && name.ends_with("load")) return add(kSample);
         if (contains(name, "image") && containsAny(name, {"store", "atomic"})) return add(kImageStore);
         if (name.starts_with("load_ubo")) return add(kConstant, wordsOfUniform(line));
-        if (name == "load_ssbo") return add(kBufferLoad);
-        if (name == "store_ssbo" || name.starts_with("ssbo_atomic")) return add(kBufferStore);
+        if (contains(line.text, "smem") && name != "load_ssbo") return;  // It loads a descriptor.
+        const bool isTyped =
+            name == "load_typed_buffer_amd" || (name == "load_buffer_amd" && contains(line.text, "format"));
+        if (isTyped && nir_.stage == "vertex") return add(kInput);
+        if (startsWithAny(name, {"load_ssbo", "load_buffer_amd", "load_global"})) return add(kBufferLoad);
+        if (startsWithAny(name, {"store_ssbo", "ssbo_atomic", "store_buffer_amd", "store_global", "global_atomic"}))
+            return add(kBufferStore);
+        if (name == "export_amd") return add(kExport, {slotOfExport(line)});
         if (contains(name, "shared")) return add(kShared);
         if (name == "load_interpolated_input" || name == "load_input")
             return add(kInput, run(field(line, "base="), nir_.stage == "fragment"));
@@ -87,7 +93,9 @@ public:
         if (opcode.name.starts_with("s_buffer_load")) return add(kConstant, wordsOfScalarLoad(instruction));
         if (opcode.space == AddressSpace::Image) return loads ? add(kSample, textureOf(instruction)) : add(kImageStore);
         if (opcode.space == AddressSpace::Lds) return add(kShared);
-        if (opcode.space != AddressSpace::Buffer) return;
+        if (opcode.space != AddressSpace::Buffer && opcode.space != AddressSpace::Global &&
+            opcode.space != AddressSpace::Flat)
+            return;
         if (loads && nir_.stage == "vertex" && instruction.modifier("idxen")) return add(kInput);
         add(loads ? kBufferLoad : kBufferStore);
     }
@@ -110,9 +118,31 @@ private:
         return leadingNumber(after(line.text, name)).value_or(0);
     }
 
-    // "1 (texture)", or the binding of the variable whose deref is the first source.
+    // From the number that the instruction will encode: colours from 0, positions from 12 and parameters from 32.
+    static int64_t slotOfExport(const NirLine& line) {
+        const int64_t target = field(line, contains(line.text, "target=") ? "target=" : "base=");
+        return target >= 32 ? target - 32 : target >= 12 ? kPosition + target - 12 : target == 8 ? kDepth : target;
+    }
+
+    // The offset that a descriptor was loaded from. The driver may have patched a word of it since.
+    std::vector<int64_t> offsetOfDescriptor(uint32_t value) const {
+        for (int step = 0; step < 2 && !nir_.values[value].definitions.empty(); ++step) {
+            const NirLine& line = nir_.lines[nir_.values[value].definitions[0]];
+            const std::vector<uint32_t> sources = line.sources();
+            if (sources.size() == 2 && contains(line.text, "smem") && nir_.values[sources[1]].constant)
+                return {field(line, "base=") + uint32_t(*nir_.values[sources[1]].constant)};
+            if (sources.empty() || !line.opcode.starts_with("vec")) break;
+            value = sources[0];
+        }
+        return {};
+    }
+
+    // Its descriptor's offset; or "1 (texture)"; or the binding of the variable whose deref is the first source.
     std::vector<int64_t> textureOf(const NirLine& line) const {
         const std::string_view text = line.text;
+        for (const NirReference& reference : line.references)
+            if (after(text.substr(reference.column), " ").starts_with("(texture_handle)"))
+                return offsetOfDescriptor(reference.value);
         if (const size_t end = text.find(" (texture)"); end != text.npos)
             return run(leadingNumber(text.substr(text.rfind(' ', end - 1) + 1)).value_or(0), 1);
         for (uint32_t source : line.sources()) {
@@ -156,7 +186,8 @@ private:
         const std::vector<uint32_t> sources = line.sources();
         if (sources.size() < 2 || !nir_.values[sources[1]].constant) return {};
         const auto offset = int64_t(uint32_t(*nir_.values[sources[1]].constant));
-        const auto buffer = int64_t(uint16_t(nir_.values[sources[0]].constant.value_or(0)));
+        // A newer radeonsi names the buffer by the value that holds its descriptor.
+        const auto buffer = int64_t(uint16_t(nir_.values[sources[0]].constant.value_or(0x8000 | sources[0])));
         const int64_t first = line.opcode.ends_with("vec4")
                                   ? (offset + field(line, "base=")) * 4 + field(line, "component=")
                                   : offset / 4;

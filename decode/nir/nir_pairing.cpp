@@ -1,7 +1,7 @@
 // Finds the NIR that a printed listing was compiled from.
 //
 // radeonsi prints a main part's NIR when the program is linked, and listings when they are first drawn with. Only the
-// hash of the source ties the two, and it is zero for the driver's own shaders.
+// hash of the source ties the two, and in Mesa 22 it is zero for the driver's own shaders.
 #include <algorithm>
 
 #include "decode/nir/driver_log.h"
@@ -14,6 +14,8 @@ std::string_view hashOf(const NirShader& shader) {
                                                        : shader.property("source_sha1");
 }
 
+bool hasHash(const NirShader& shader) { return hashOf(shader).find_first_not_of("{0x, }") != std::string::npos; }
+
 std::string_view stageOf(const PrintedListing& listing) {
     constexpr std::pair<std::string_view, std::string_view> kStages[] = {{"Vertex", "vertex"},
                                                                          {"Tessellation Control", "tess_ctrl"},
@@ -24,6 +26,11 @@ std::string_view stageOf(const PrintedListing& listing) {
     for (const auto& [title, stage] : kStages)
         if (listing.title.starts_with(title)) return stage;
     return "none";
+}
+
+// Between a variant's NIR and its listing, radeonsi may print that of the stage before it, and of a copy shader.
+bool mayBeNirOf(const PrintedNir& nir, const PrintedListing& listing) {
+    return listing.isVliw || nir.shader.stage == stageOf(listing);
 }
 
 // The last that starts before a line of the log.
@@ -50,11 +57,24 @@ void addHandedOver(const DriverLog& log, std::string_view programName, NirPairin
     if (!compiled.property("name").empty()) programName = compiled.property("name");
     pairing.handedOver = lastNir(log, compiled.firstLogLine, programName, [&](const PrintedNir& nir) {
         return nir.isHandedOver && nir.shader.stage == compiled.stage && hashOf(nir.shader) == hashOf(compiled) &&
-               (isFromSource(compiled) || nir.shader.property("name") == compiled.property("name"));
+               (hasHash(compiled) || nir.shader.property("name") == compiled.property("name"));
     });
 }
 
 }  // namespace
+
+// r600 prints NIR for each variant, and radeonsi for each monolithic one; it comes just before the listing.
+void markVariantNir(DriverLog& log) {
+    auto next = log.nir.begin();
+    for (const PrintedListing& listing : log.listings) {
+        if (listing.title.starts_with("GS Copy")) continue;
+        auto own = log.nir.end();
+        for (; next != log.nir.end() && next->shader.firstLogLine < listing.logLine; ++next)
+            if (mayBeNirOf(*next, listing)) own = next;
+        if (!listing.isVliw && !listing.isMonolithic) continue;
+        for (; own < next; ++own) own->isForOneVariant = !own->isHandedOver;
+    }
+}
 
 bool haveSameCode(const NirShader& a, const NirShader& b) {
     const auto isSameLine = [](const NirLine& x, const NirLine& y) {
@@ -63,7 +83,10 @@ bool haveSameCode(const NirShader& a, const NirShader& b) {
     return std::ranges::equal(a.lines, b.lines, isSameLine);
 }
 
-bool isFromSource(const NirShader& shader) { return hashOf(shader).find_first_not_of("{0x, }") != std::string::npos; }
+// Those that the driver translates from TGSI are called TTN, and are not marked.
+bool isFromSource(const NirShader& shader) {
+    return hasHash(shader) && shader.property("internal") != "true" && !shader.property("name").starts_with("TTN");
+}
 
 std::string_view programNameOf(const DriverLog& log, const NirPairing& pairing) {
     const std::optional<size_t> named = pairing.handedOver ? pairing.handedOver : pairing.compiled;
@@ -74,7 +97,8 @@ NirPairing findNir(const DriverLog& log, const PrintedListing& listing, std::str
     NirPairing pairing;
     if (listing.title.starts_with("GS Copy")) return pairing;
     if (listing.isVliw || listing.isMonolithic) {
-        const auto last = lastNir(log, listing.logLine, [](const PrintedNir&) { return true; });
+        const auto last =
+            lastNir(log, listing.logLine, [&](const PrintedNir& nir) { return mayBeNirOf(nir, listing); });
         // r600 prints a geometry shader's copy shader after it, with no NIR of its own.
         const bool followsAnother = listing.isVliw && last && &listing != log.listings.data() &&
                                     (&listing - 1)->logLine > log.nir[*last].shader.firstLogLine;
@@ -88,7 +112,7 @@ NirPairing findNir(const DriverLog& log, const PrintedListing& listing, std::str
         if (!pairing.compiled) return pairing;
         const NirShader& chosen = log.nir[*pairing.compiled].shader;
         const auto isRival = [&](const PrintedNir& nir) {
-            const bool isOtherProgram = !isFromSource(chosen) || nir.shader.property("name") != chosen.property("name");
+            const bool isOtherProgram = !hasHash(chosen) || nir.shader.property("name") != chosen.property("name");
             return fits(nir) && isOtherProgram && !haveSameCode(nir.shader, chosen);
         };
         pairing.isCertain =

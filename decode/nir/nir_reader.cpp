@@ -1,4 +1,4 @@
-// The forms are those of Mesa's nir_print.c in 10.5, 22.3 and 24.1.
+// The forms are those of Mesa's nir_print.c in 10.5, 22.3, 25.0 and 26.1.
 #include "decode/nir/nir_reader.h"
 
 #include <algorithm>
@@ -93,7 +93,8 @@ bool NirReader::readProperty(std::string_view text) {
     const std::string name(text.substr(0, colon));
     std::string_view value = trim(text.substr(colon + 1));
     shader_.properties[name] = value;
-    if (name == "shader" && consume(value, "MESA_SHADER_")) shader_.stage = lowerCase(value);
+    if (name == "shader" && consume(value, "MESA_SHADER_"))
+        shader_.stage = value == "KERNEL" ? "compute" : lowerCase(value);
     return true;
 }
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "decode/packets/register_pairs.h"
+
 namespace gpuscope::decode {
 namespace {
 
@@ -94,6 +96,10 @@ std::vector<DecodedWord> decodeWords(const Packet& packet) {
         for (const uint32_t value : packet.words.subspan(1)) decoded.push_back(packet.table->decode(run.offset, value));
     } else {
         std::ranges::move(packet.table->decodeRun(run.offset, run.values), std::back_inserter(decoded));
+    }
+    for (const RegisterPair& pair : registerPairs(packet)) {
+        while (decoded.size() < pair.word) decoded.push_back({"REG_OFFSETS", packet.words[decoded.size()]});
+        decoded.push_back(packet.table->decode(pair.offset, packet.words[pair.word]));
     }
     while (decoded.size() < packet.words.size()) decoded.push_back({"DATA", packet.words[decoded.size()]});
     return decoded;

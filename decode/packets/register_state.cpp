@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "decode/packets/register_pairs.h"
+
 namespace gpuscope::decode {
 namespace {
 
@@ -130,6 +132,8 @@ void RegisterState::applyOther(const Packet& packet, PacketId id, const GpuMemor
         const uint32_t offset = packet.format->firstRegister + 4 * *packet.field("REG_OFFSET");
         const uint32_t mask = *packet.field("MASK"), data = *packet.field("DATA");
         if (const auto old = at(offset)) set(offset, (old->value & ~mask) | (data & mask), id);
+    } else if (packet.format->endRegister != 0 && packet.format->name.starts_with("SET_")) {
+        for (const RegisterPair& pair : registerPairs(packet)) set(pair.offset, packet.words[pair.word], id);
     } else if (packet.format->endRegister != 0) {
         applyLoad(packet, id, memory);
     } else if (packet.is("WRITE_DATA") || packet.is("COPY_DATA") || packet.is("COPY_DW")) {

@@ -247,7 +247,7 @@ void TableReader::readPm4(Tokens tokens) {
     if (std::string_view range = tokens[0]; range[0] == 'b' || (range[0] >= '0' && range[0] <= '9')) {
         packet.firstRegister = number(take(range, '-'), 16);
         packet.endRegister = number(range, 16);
-        packet.setsRegisters = packet.name.starts_with("SET_");
+        packet.setsRegisters = packet.name.starts_with("SET_") && packet.name.find("_PAIRS") == std::string_view::npos;
         tokens = tokens.subspan(1);
     }
     readPacketWords(packet, tokens);

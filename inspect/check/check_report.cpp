@@ -10,6 +10,7 @@
 #include "decode/check/draw_checks.h"
 #include "decode/check/packet_checks.h"
 #include "decode/check/waits.h"
+#include "decode/packets/register_pairs.h"
 #include "inspect/cancellation.h"
 
 namespace gpuscope::inspect {
@@ -116,6 +117,9 @@ private:
         const decode::RegisterRun run = decode::registerRun(packet);
         for (uint32_t offset = run.offset; offset < run.offset + run.values.size_bytes(); offset += 4) {
             if (!packet.table->at(offset)) report_.unnamedRegisters.insert(offset);
+        }
+        for (const decode::RegisterPair& pair : decode::registerPairs(packet)) {
+            if (!packet.table->at(pair.offset)) report_.unnamedRegisters.insert(pair.offset);
         }
     }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <set>
 
 #include "decode/text.h"
 
@@ -138,6 +139,59 @@ void addImplicit(PlacedVariables& placed, std::string name, uint32_t offset, uin
     placed.variables.push_back(nullptr);
 }
 
+struct Argument {
+    Member member;
+    uint32_t alignment, size;
+};
+
+Argument argumentOf(const Variable& variable, uint32_t pointerBytes, uint32_t localPointerBytes) {
+    const auto size = uint32_t(variable.value.size());
+    if (variable.value.empty()) {
+        const uint32_t bytes = variable.localBytes ? localPointerBytes : pointerBytes;
+        Member member{variable.name, variable.type, ScalarKind::Pointer, bytes};
+        member.target = variable.target;
+        return {member, pointerBytes, bytes};
+    }
+    if (variable.kind == replay::ValueKind::Opaque) {
+        // A struct, whose alignment the API does not tell.
+        const uint32_t unit = size % 4 == 0 ? 4 : 1;
+        return {{variable.name, variable.type, ScalarKind::Opaque, unit, 1, 1, size / unit, 0, unit}, unit, size};
+    }
+    const Member member = memberOf(variable);
+    const uint32_t alignment = std::bit_ceil(member.rows) * member.componentBytes;
+    return {member, alignment, std::max(size, alignment)};
+}
+
+// The next name or other character, past any comments. Empty at the end.
+std::string_view takeToken(std::string_view& rest) {
+    while (rest.starts_with("//") || rest.starts_with("/*")) rest = text::after(rest, rest[1] == '/' ? "\n" : "*/");
+    const auto length = size_t(std::ranges::find_if_not(rest, text::isWordCharacter) - rest.begin());
+    const std::string_view token = rest.substr(0, std::max<size_t>(length, 1));
+    rest.remove_prefix(token.size());
+    return token;
+}
+
+// The arguments that the kernel declares, and that neither its body nor any macro names.
+std::set<std::string_view> unnamedArguments(const replay::EventState& api) {
+    std::set<std::string_view> declared, named;
+    enum class Place : uint8_t { Before, Parameters, Body, After } place = Place::Before;
+    bool inDirective = false;
+    int depth = 0;
+    std::string_view rest = api.shaders.empty() ? std::string_view() : api.shaders[0].text;
+    for (std::string_view last, token; !(token = takeToken(rest)).empty(); last = token == "\r" ? last : token) {
+        inDirective = token == "#" || (inDirective && (token != "\n" || last == "\\"));
+        if (inDirective || place == Place::Body) named.insert(token);
+        if (inDirective) continue;
+        depth += (token == "{") - (token == "}");
+        if (place == Place::Before && depth == 0 && token == api.launch.kernel) place = Place::Parameters;
+        if (place == Place::Parameters) declared.insert(token);
+        if (place == Place::Parameters && (token == "{" || token == ";")) place = depth ? Place::Body : Place::Before;
+        if (place == Place::Body && depth == 0) place = Place::After;
+    }
+    std::erase_if(declared, [&](std::string_view name) { return place != Place::After || named.contains(name); });
+    return declared;
+}
+
 }  // namespace
 
 std::string_view withoutIndex(std::string_view name) { return name.substr(0, name.find('[')); }
@@ -154,16 +208,10 @@ DeclarationOrder::DeclarationOrder(const replay::EventState& api, replay::Stage 
     for (const replay::ShaderSource& shader : api.shaders) {
         bool declaring = false;
         for (std::string_view rest = shader.text; shader.stage == stage && !rest.empty();) {
-            size_t length = 0;
-            while (length < rest.size() && text::isWordCharacter(rest[length])) ++length;
-            const std::string_view token = rest.substr(0, std::max<size_t>(length, 1));
-            if (rest.starts_with("//") || rest.starts_with("/*")) {
-                rest = text::after(rest, rest[1] == '/' ? "\n" : "*/");
-                continue;
-            }
-            rest.remove_prefix(token.size());
+            const std::string_view token = takeToken(rest);
             if (token == ";" || token == "uniform" || token == "buffer") declaring = token != ";";
-            if (declaring && length > 0) places_.try_emplace(token, places_.size());
+            if (declaring && !token.empty() && text::isWordCharacter(token[0]))
+                places_.try_emplace(token, places_.size());
         }
     }
 }
@@ -224,23 +272,7 @@ PlacedVariables placeKernelArguments(const replay::EventState& api, uint32_t fir
     PlacedVariables placed;
     uint32_t next = 0;
     for (const Variable& variable : api.variables) {
-        Member member = memberOf(variable);
-        auto size = uint32_t(variable.value.size());
-        uint32_t alignment = std::bit_ceil(member.rows) * member.componentBytes;
-        if (variable.value.empty()) {
-            const bool isLocal = text::contains(variable.target, "local memory");
-            member = {variable.name, variable.type, ScalarKind::Pointer, isLocal ? 4 : pointerBytes};
-            member.target = variable.target;
-            size = member.componentBytes;
-            alignment = pointerBytes;
-        } else if (variable.kind == replay::ValueKind::Opaque) {
-            // A struct, whose alignment the API does not tell.
-            alignment = size % 4 == 0 ? 4 : 1;
-            member = {variable.name, variable.type, ScalarKind::Opaque, alignment, 1, 1, size / alignment, 0,
-                      alignment};
-        } else {
-            size = std::max(size, alignment);
-        }
+        auto [member, alignment, size] = argumentOf(variable, pointerBytes, 4);
         place(placed, arguments, std::move(member), variable, alignment, size, next);
     }
     addImplicit(placed, "work_dim", alignUp(next, 4), 1);
@@ -250,6 +282,31 @@ PlacedVariables placeKernelArguments(const replay::EventState& api, uint32_t fir
     addImplicit(placed, "num_groups", 0, 3);
     addImplicit(placed, "global_size", 12, 3);
     addImplicit(placed, "local_size", 24, 3);
+    return placed;
+}
+
+PlacedVariables placeRusticlArguments(const replay::EventState& api, uint32_t pointerBytes, KnownWords words,
+                                      const std::function<bool(uint64_t)>& isAddress) {
+    const std::set<std::string_view> unused = unnamedArguments(api);
+    PlacedVariables placed;
+    uint32_t next = 0;
+    for (const Variable& variable : api.variables) {
+        if (unused.contains(variable.name) || text::startsWithAny(variable.type, {"image", "sampler_t"})) continue;
+        auto [member, alignment, size] = argumentOf(variable, pointerBytes, pointerBytes);
+        member.offset = alignUp(next, alignment);
+        // A struct may be aligned further than its size shows.
+        if (member.kind == ScalarKind::Opaque)
+            for (; alignment < size && !mayHold(words, member, variable); alignment *= 2)
+                member.offset = alignUp(next, 2 * alignment);
+        if (!mayHold(words, member, variable)) continue;
+        if (member.kind == ScalarKind::Pointer && pointerBytes == 8 && text::contains(variable.target, ":")) {
+            const std::optional<uint32_t> low = words[member.offset / 4], high = words[member.offset / 4 + 1];
+            if (low && high && !isAddress(uint64_t{*high} << 32 | *low)) continue;
+        }
+        next = member.offset + size;
+        placed.members.push_back(std::move(member));
+        placed.variables.push_back(&variable);
+    }
     return placed;
 }
 

@@ -1,6 +1,7 @@
 // Where Mesa puts the API's uniforms and kernel arguments in a constant buffer, checked against the values found there.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <span>
 
@@ -31,6 +32,11 @@ PlacedVariables placeBlock(const replay::EventState& api, const replay::Binding&
 // As Clover lays them out, from byte `first` on, with its implicit arguments after them.
 PlacedVariables placeKernelArguments(const replay::EventState& api, uint32_t first, uint32_t pointerBytes,
                                      KnownWords words);
+
+// As rusticl lays them out. It drops those that the kernel does not use, and keeps images and samplers elsewhere.
+// `isAddress` says whether a pointer can have a value.
+PlacedVariables placeRusticlArguments(const replay::EventState& api, uint32_t pointerBytes, KnownWords words,
+                                      const std::function<bool(uint64_t)>& isAddress);
 
 // The order in which a stage's source declares its uniforms and blocks, which is the order that Mesa keeps them in.
 class DeclarationOrder {

@@ -94,9 +94,11 @@ public:
             for (Member& member : members) member.isImplicit = true;
             add("dispatch packet", *header.dispatchPacket, kDispatchPacketBytes, members);
         }
-        if (stage_.isVliw() && isKernel_) {
-            const auto bank = decode::constantBufferInSlot(stage_.draw.hardware.registers, stage_.launch.stage, 0);
-            if (bank) addArguments(bank->descriptor.address, bank->descriptor.bytes, kVliwImplicitBytes, 4);
+        if (stage_.isVliw() && isKernel_) addVliwArguments();
+        if (!stage_.isVliw() && isKernel_ && header.userSgprs.empty()) {
+            const auto first = std::ranges::find_if(
+                stage_.reads, [](const StageRead& read) { return read.isScalar && read.descriptor; });
+            if (first != stage_.reads.end()) addRusticlArguments(stage_.descriptors[*first->descriptor].descriptor, 8);
         }
         for (const StageRead& read : stage_.reads) {
             if (!shown_.contains(read.base)) addBehind(read);
@@ -148,16 +150,43 @@ private:
         if (isKernel_) placed = placeKernelArguments(*stage_.api, first, pointerBytes, words);
         add("kernel arguments", address, isKernel_ && placed.missing.empty() ? placed.end() : bytes, placed.members);
         reportMissing(placed, "kernel arguments");
+        addPointers(placed, words, Match::Certain);
+    }
+
+    // Clover starts the buffer with the number of groups, and rusticl with the arguments.
+    void addVliwArguments() {
+        const auto bank = decode::constantBufferInSlot(stage_.draw.hardware.registers, stage_.launch.stage, 0);
+        if (!bank) return;
+        const Words words = stage_.wordsAt(bank->descriptor.address, kVliwImplicitBytes);
+        if (words[0] && *words[0] * words[6].value_or(0) != stage_.api->launch.globalSize[0])
+            return addRusticlArguments(bank->descriptor, 4);
+        addArguments(bank->descriptor.address, bank->descriptor.bytes, kVliwImplicitBytes, 4);
+    }
+
+    // Nothing says which pointers were dropped as unused, so the rest are known only by their order.
+    void addRusticlArguments(const decode::Descriptor& buffer, uint32_t pointerBytes) {
+        const Words words = stage_.wordsAt(buffer.address, buffer.bytes);
+        const PlacedVariables placed = placeRusticlArguments(*stage_.api, pointerBytes, words, [&](uint64_t address) {
+            return stage_.draw.memory &&
+                   stage_.draw.memory->mappingAt(decode::joinAddress(uint32_t(address), uint32_t(address >> 32)));
+        });
+        const uint64_t used = std::min(buffer.bytes, std::max(placed.end(), extentOf(buffer.address)));
+        add("kernel arguments", buffer.address, (used + 3) / 4 * 4, placed.members);
+        addPointers(placed, words, Match::ByOrder);
+    }
+
+    void addPointers(const PlacedVariables& placed, const Words& words, Match match) {
         for (size_t index = 0; index < placed.members.size(); ++index) {
             const Member& member = placed.members[index];
             if (member.kind != decode::ScalarKind::Pointer || !words[member.offset / 4]) continue;
             const uint32_t high = member.componentBytes == 8 ? words[member.offset / 4 + 1].value_or(0) : 0;
-            addPointer(*placed.variables[index], decode::joinAddress(*words[member.offset / 4], high), member.offset);
+            addPointer(*placed.variables[index], decode::joinAddress(*words[member.offset / 4], high), member.offset,
+                       match);
         }
     }
 
     // A kernel's buffers have no descriptors, except those that it builds around a pointer.
-    void addPointer(const replay::Variable& argument, GpuAddress address, uint32_t offset) {
+    void addPointer(const replay::Variable& argument, GpuAddress address, uint32_t offset, Match match) {
         const auto binding = std::ranges::find_if(stage_.api->bindings, [&](const replay::Binding& each) {
             return each.role == replay::Role::Argument && int64_t{each.slot} == argument.location;
         });
@@ -173,14 +202,14 @@ private:
                                 .source = fmt::format("a pointer at byte {} of the kernel arguments", offset),
                                 .position = offset,
                                 .objects = {*binding},
-                                .match = Match::Certain};
+                                .match = match};
         pointer.descriptor.summary = fmt::format("{} bytes, at {:#x}", binding->resource.bytes, uint64_t(address));
         const std::vector<decode::ConstantWord>& words = stage_.constants.back().words;
         if (offset / 4 < words.size()) pointer.instructions = words[offset / 4].readers;
         for (BoundDescriptor& built : stage_.descriptors) {
             if (stage_.isVliw() || built.descriptor.address != address || built.descriptor.words.empty()) continue;
             built.objects = {*binding};
-            built.match = Match::Certain;
+            built.match = match;
         }
         stage_.descriptors.push_back(std::move(pointer));
     }

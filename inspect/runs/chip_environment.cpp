@@ -3,10 +3,23 @@
 #include <fmt/core.h>
 
 #include "inspect/install_paths.h"
+#include "inspect/runs/mesa_files.h"
 
 namespace gpuscope::inspect {
 
 namespace fs = std::filesystem;
+
+// The file names the library without a folder, so it serves any Mesa.
+static void useMesaForEgl(capture::Launch& launch) {
+    const fs::path mesa = "/usr/share/glvnd/egl_vendor.d/50_mesa.json";
+    launch.environment["__EGL_VENDOR_LIBRARY_FILENAMES"] = fs::exists(mesa) ? std::optional(mesa) : std::nullopt;
+}
+
+// ocl-icd takes a library for the first variable. Khronos's loader takes only a folder there, and reads the second.
+static void useOpenCl(capture::Launch& launch, const fs::path& library) {
+    launch.environment["OCL_ICD_VENDORS"] = library.empty() ? "/dev/null" : library;
+    launch.environment["OCL_ICD_FILENAMES"] = library.empty() ? std::nullopt : std::optional(library);
+}
 
 void useVirtualChip(capture::Launch& launch, const decode::Chip& chip, Unexecutable unexecutable) {
     launch.preload(privateFile("libgpuscope-vgpu.so"));
@@ -20,22 +33,20 @@ void useVirtualChip(capture::Launch& launch, const decode::Chip& chip, Unexecuta
 
     // Whatever chose the host's driver must not choose here.
     for (const char* choice : {"LIBGL_ALWAYS_SOFTWARE", "GALLIUM_DRIVER", "MESA_LOADER_DRIVER_OVERRIDE", "DRI_PRIME",
-                               "__NV_PRIME_RENDER_OFFLOAD", "__EGL_VENDOR_LIBRARY_FILENAMES", "OCL_ICD_FILENAMES"}) {
+                               "__NV_PRIME_RENDER_OFFLOAD"}) {
         environment[choice] = std::nullopt;
     }
-    if (const fs::path mesa = "/usr/share/glvnd/egl_vendor.d/50_mesa.json"; fs::exists(mesa)) {
-        environment["__EGL_VENDOR_LIBRARY_FILENAMES"] = mesa;
-    }
+    useMesaForEgl(launch);
     environment["VK_LOADER_DRIVERS_SELECT"] = "*radeon*";
     // A window cannot present from a virtual chip.
     environment["EGL_PLATFORM"] = "surfaceless";
 
-    // Mesa 25.2 dropped Clover, and leaves rusticl.
-    const fs::path clover = "/etc/OpenCL/vendors/mesa.icd";
-    environment["OCL_ICD_VENDORS"] = fs::exists(clover) ? clover : "/etc/OpenCL/vendors/rusticl.icd";
+    useOpenCl(launch, systemOpenCl());
     // Clover's compiler knows OpenCL C 1.2, but refuses the -cl-std that most programs pass on a device of version 1.1.
     environment["CLOVER_DEVICE_CLC_VERSION_OVERRIDE"] = "1.2";
     environment["RUSTICL_ENABLE"] = chip.usesAmdgpu() ? "radeonsi" : "r600";
+    // Doubles, which Clover and most hosts offer, and rusticl only when asked.
+    if (chip.usesAmdgpu() && !std::getenv("RUSTICL_FEATURES")) environment["RUSTICL_FEATURES"] = "fp64";
 
     // A cached shader is not printed, and the background compiler can crash the process as it exits.
     environment["MESA_SHADER_CACHE_DISABLE"] = "true";
@@ -54,26 +65,24 @@ void printShaders(capture::Launch& launch) {
 
 void useMesa(capture::Launch& launch, const fs::path& prefix) {
     if (!fs::is_directory(prefix)) throw std::runtime_error(fmt::format("{} is not a folder", prefix.string()));
-    bool hasDriver = false;
-    const auto options = fs::directory_options::skip_permission_denied;
-    for (fs::recursive_directory_iterator entry(fs::absolute(prefix), options), end; entry != end; ++entry) {
-        if (entry.depth() >= 3) entry.disable_recursion_pending();  // As deep as lib/x86_64-linux-gnu/dri.
-        const fs::path& path = entry->path();
-        const std::string name = path.filename();
-        if (name == "radeonsi_dri.so" || name == "r600_dri.so" || name == "swrast_dri.so") {
-            launch.environment["LIBGL_DRIVERS_PATH"] = path.parent_path();
-            hasDriver = true;
-        } else if (name == "libEGL_mesa.so.0") {
-            launch.prepend("LD_LIBRARY_PATH", path.parent_path());
-            hasDriver = true;
-        } else if (name == "libMesaOpenCL.so.1" || name == "libRusticlOpenCL.so.1") {
-            launch.environment["OCL_ICD_VENDORS"] = path;
-            hasDriver = true;
-        }
-    }
-    if (hasDriver) return;
-    throw std::runtime_error(
-        fmt::format("no Mesa driver is under {}; name the prefix that it was installed to", prefix.string()));
+    const MesaFiles mesa = findMesaUnder(prefix);
+    if (mesa.gl.empty() && mesa.driDrivers.empty() && mesa.openCl().empty())
+        throw std::runtime_error(
+            fmt::format("no Mesa driver is under {}; name the prefix that it was installed to", prefix.string()));
+    if (mesa.gl.empty() && !mesa.driDrivers.empty() && !systemLoadsDriDrivers())
+        throw std::runtime_error(fmt::format(
+            "{} has only DRI drivers, which this machine's Mesa no longer loads; install its libEGL there too",
+            prefix.string()));
+
+    auto& environment = launch.environment;
+    if (!mesa.gl.empty()) launch.prepend("LD_LIBRARY_PATH", mesa.gl);
+    if (!mesa.driDrivers.empty()) environment["LIBGL_DRIVERS_PATH"] = mesa.driDrivers;
+    if (!mesa.pipeDrivers.empty()) environment["GALLIUM_PIPE_SEARCH_DIR"] = mesa.pipeDrivers;
+    useMesaForEgl(launch);
+    // Where it has no OpenCL there is none, or the machine's own would pass for it.
+    useOpenCl(launch, mesa.openCl());
+    if (!environment.contains("RUSTICL_ENABLE") && !std::getenv("RUSTICL_ENABLE"))
+        environment["RUSTICL_ENABLE"] = "radeonsi,llvmpipe";
 }
 
 }  // namespace gpuscope::inspect

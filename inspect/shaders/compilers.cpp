@@ -1,16 +1,20 @@
 #include "inspect/shaders/compilers.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "capture/recorder/file_descriptor.h"
 #include "decode/text.h"
 #include "decode/text_encoding.h"
 #include "inspect/input_file.h"
 #include "inspect/install_paths.h"
 #include "inspect/runs/chip_environment.h"
+#include "inspect/runs/record_run.h"
 #include "inspect/runs/run_tool.h"
 #include "inspect/scratch_folder.h"
+#include "inspect/shaders/run_shaders.h"
 
 namespace gpuscope::inspect {
 namespace {
@@ -88,6 +92,48 @@ std::string inUtf8(const std::string& path, const ScratchFolder& folder) {
     return folder.write("source.cl", fmt::format("#line 1 \"{}\"\n{}", quoted, cleanText(bytes)));
 }
 
+std::vector<Shader> printedShaders(const Chip& chip, const DriverLog& log) {
+    std::vector<Shader> shaders;
+    for (const PrintedListing& listing : log.listings) {
+        const std::optional<size_t> nir = findNir(log, listing).compiled;
+        if (nir && isFromSource(log.nir[*nir].shader)) shaders.push_back(shaderOfListing(chip, log, listing));
+    }
+    return shaders;
+}
+
+// For code that the driver prints without encodings: it is read from memory, as the worker launches it.
+std::vector<Shader> launchedShaders(const Chip& chip, capture::Launch launch, const ScratchFolder& folder) {
+    const capture::FileDescriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
+    launch.descriptors[STDOUT_FILENO] = nowhere.get();
+    const auto file = storage::CaptureFile::create(folder.path("launch.gscope"));
+    const storage::RunId run = file->addRun({.name = std::string(chip.name), .chip = std::string(chip.name)});
+    recordDriver(*file, run, std::move(launch));
+    std::vector<Shader> shaders = RunShaders(*file, {run}, chip).ofRun(RunData(*file, run));
+    std::erase_if(shaders, [](const Shader& shader) { return shader.stages.empty(); });
+    // The worker's own bindings say nothing about the source.
+    for (Shader& shader : shaders) {
+        shader.name = shader.stages.back().name;
+        shader.hardwareStage.clear();
+        shader.address.reset();
+        shader.launchItems.reset();
+        shader.resources = {};
+    }
+    return shaders;
+}
+
+std::string kernelNameOf(const NirShader& nir) {
+    const auto function = std::ranges::find(nir.lines, "impl", &NirLine::opcode);
+    std::string_view name = function == nir.lines.end() ? "" : after(function->text, "impl ");
+    consume(name, "__wrapped_");
+    return std::string(takeUntil(name, ' '));
+}
+
+// Of two with one name, the later is the one that runs.
+void addOrReplace(std::vector<Shader>& shaders, Shader shader) {
+    std::erase_if(shaders, [&](const Shader& earlier) { return earlier.name == shader.name; });
+    shaders.push_back(std::move(shader));
+}
+
 }  // namespace
 
 CompiledKernels compileWithClang(const Chip& chip, const std::string& path, const std::vector<std::string>& options) {
@@ -155,6 +201,29 @@ CompiledKernels compileWithClover(const Chip& chip, const std::string& name, std
     return compiled;
 }
 
+std::vector<Shader> compileWithRusticl(const Chip& chip, const std::string& name, std::string_view source,
+                                       const std::string& options, const std::optional<fs::path>& mesa) {
+    const ScratchFolder folder;
+    capture::Launch launch = workerOn(chip, "gpuscope-compile-cl", mesa, folder);
+    launch.command.insert(launch.command.end(), {folder.write("source", source), options, folder.path("binary")});
+    printShaders(launch);
+    const ToolResult result = runTool(launch);
+    if (!result.succeeded()) fail("Mesa", chip, result, replaceAll(result.out, "input.cl", name));
+
+    std::vector<Shader> kernels;
+    // It compiles each kernel for any launch, and then for one without offsets.
+    for (Shader& kernel : printedShaders(chip, parseDriverLog(result.err))) {
+        kernel.name = kernelNameOf(*kernel.stages.back().compiled);
+        kernel.origin = name;
+        kernel.compiler = trim(result.out);
+        kernel.sources = {{name, "OpenCL C", std::string(source)}};
+        kernel.notes.emplace_back("rusticl gives no line table or argument list.");
+        addOrReplace(kernels, std::move(kernel));
+    }
+    if (kernels.empty()) throw std::runtime_error(fmt::format("Mesa printed no kernel for {}", chip.name));
+    return kernels;
+}
+
 void addGlslArguments(capture::Launch& launch, const std::vector<GlslSource>& sources, const ScratchFolder& folder) {
     for (const GlslSource& source : sources)
         launch.command.insert(launch.command.end(),
@@ -173,11 +242,9 @@ std::vector<Shader> compileGlsl(const Chip& chip, const std::vector<GlslSource>&
     if (!result.succeeded()) fail("Mesa", chip, result, placeMessages(result.out, sources));
 
     const DriverLog log = parseDriverLog(result.err);
+    const bool isPrinted = std::ranges::all_of(log.listings, &PrintedListing::hasEncodings);
     std::vector<Shader> shaders;
-    for (const PrintedListing& listing : log.listings) {
-        const std::optional<size_t> nir = findNir(log, listing).compiled;
-        if (!nir || !isFromSource(log.nir[*nir].shader)) continue;
-        Shader shader = shaderOfListing(chip, log, listing);
+    for (Shader& shader : isPrinted ? printedShaders(chip, log) : launchedShaders(chip, launch, folder)) {
         shader.compiler = trim(result.out);
         for (const GlslSource& source : sources)
             if (std::ranges::count(shader.stages, source.stage, &ShaderStage::name))
@@ -185,8 +252,7 @@ std::vector<Shader> compileGlsl(const Chip& chip, const std::vector<GlslSource>&
         if (shader.sources.empty()) continue;
         shader.origin = shader.sources.back().name;
         // r600 compiles once on a guess when it links, and again for the draw.
-        std::erase_if(shaders, [&](const Shader& earlier) { return earlier.name == shader.name; });
-        shaders.push_back(std::move(shader));
+        addOrReplace(shaders, std::move(shader));
     }
     const auto place = [](const Shader& shader) {
         return std::string_view("vertex tess_ctrl tess_eval geometry fragment").find(shader.stages.back().name);

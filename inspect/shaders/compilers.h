@@ -15,7 +15,7 @@ struct CompiledKernels {
     std::string elf;  // What `object` was read from.
 };
 
-// All three throw the compiler's own messages, with file and line.
+// Each throws the compiler's own messages, with file and line.
 
 // With clang and libclc, for Mesa's conventions.
 CompiledKernels compileWithClang(const decode::Chip& chip, const std::string& path,
@@ -25,6 +25,10 @@ CompiledKernels compileWithClang(const decode::Chip& chip, const std::string& pa
 // source.
 CompiledKernels compileWithClover(const decode::Chip& chip, const std::string& name, std::string_view source,
                                   const std::string& options, const std::optional<std::filesystem::path>& mesa = {});
+
+// With Mesa's rusticl on the virtual chip. It gives NIR, and no line table.
+std::vector<Shader> compileWithRusticl(const decode::Chip& chip, const std::string& name, std::string_view source,
+                                       const std::string& options, const std::optional<std::filesystem::path>& mesa);
 
 struct GlslSource {
     std::string stage;  // As NIR names it.

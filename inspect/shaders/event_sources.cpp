@@ -6,6 +6,7 @@
 
 #include "decode/binary/argument_types.h"
 #include "decode/text.h"
+#include "inspect/resources/api_layouts.h"
 #include "inspect/shaders/host_assembly.h"
 
 namespace gpuscope::inspect {
@@ -29,6 +30,28 @@ std::string harmlessOptions(std::string_view options) {
     return kept;
 }
 
+// They are in constant buffer 0, to which radeonsi points with its third user SGPR.
+void addRusticlArguments(Shader& shader, const replay::EventState& state) {
+    using Kind = KernelArgument::Kind;
+    shader.notes.emplace_back("rusticl gives no line table.");
+    if (shader.program.isVliw()) return;
+    constexpr uint32_t kMostBytes = 4096;
+    const std::vector<std::optional<uint32_t>> unknown(kMostBytes / 4);
+    const PlacedVariables placed = placeRusticlArguments(state, 8, unknown, {});
+    if (int64_t(placed.end()) > text::leadingNumber(shader.stages.back().compiled->property("uniforms")).value_or(0))
+        return shader.notes.emplace_back("The compiler dropped some arguments, and does not say which."), void();
+    shader.arguments = {.access = KernelArguments::Access::Pointer, .sgpr = 2};
+    for (size_t index = 0; index < placed.members.size(); ++index) {
+        const Member& member = placed.members[index];
+        const Kind kind = member.kind != ScalarKind::Pointer     ? Kind::Value
+                          : placed.variables[index]->localBytes  ? Kind::LocalPointer
+                          : member.type.starts_with("constant ") ? Kind::ConstantPointer
+                                                                 : Kind::GlobalPointer;
+        shader.arguments.list.push_back(
+            {member.name, member.type, kind, member.offset, uint32_t(member.end() - member.offset)});
+    }
+}
+
 }  // namespace
 
 std::vector<std::string> addKernelSource(Shader& shader, const replay::EventState& state, std::span<Shader> callees) {
@@ -37,6 +60,7 @@ std::vector<std::string> addKernelSource(Shader& shader, const replay::EventStat
     const replay::ShaderSource source = state.shaders.empty() ? replay::ShaderSource{} : state.shaders[0];
     shader.name = state.launch.kernel;
     shader.sources = {{name, source.language, source.text}};
+    if (!shader.stages.empty()) return addRusticlArguments(shader, state), baseTypes;  // Clover's kernels have no NIR.
     if (source.text.empty()) return shader.notes.emplace_back("The program was not built from source."), baseTypes;
     try {
         const CompiledKernels built =

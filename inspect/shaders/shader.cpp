@@ -83,6 +83,10 @@ Shader shaderOfListing(const Chip& chip, const DriverLog& log, const PrintedList
     if (listing.isVliw != (chip.generation < Generation::Gfx6))
         throw std::runtime_error(fmt::format("the listing is of {} code, which {} does not run",
                                              listing.isVliw ? "VLIW" : "GCN", chip.name));
+    if (!listing.hasEncodings)
+        throw std::runtime_error(fmt::format(
+            "ACO prints no machine code for {}; with AMD_DEBUG=usellvm, Mesa compiles with LLVM, which does",
+            chip.name));
     if (!listing.damagedLines.empty())
         throw std::runtime_error(
             fmt::format("the instruction at line {} has no encoding after it", listing.damagedLines[0] + 1));

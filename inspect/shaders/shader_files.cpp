@@ -10,6 +10,7 @@
 #include "decode/text_encoding.h"
 #include "inspect/files.h"
 #include "inspect/input_file.h"
+#include "inspect/runs/mesa_files.h"
 #include "inspect/shaders/compilers.h"
 
 namespace gpuscope::inspect {
@@ -147,7 +148,8 @@ private:
     }
 
     static bool hasCode(const DriverLog& log) {
-        return std::ranges::any_of(log.listings, [](const PrintedListing& each) { return !each.instructions.empty(); });
+        return std::ranges::any_of(
+            log.listings, [](const PrintedListing& each) { return each.hasEncodings && !each.instructions.empty(); });
     }
 
     void addLog(const std::string& path, const DriverLog& log) {
@@ -172,13 +174,19 @@ private:
 
     void addOpenCl(const std::string& path, std::string_view source) {
         std::vector<std::string> options = options_.buildOptions;
-        // Clover sees no file, and so not the folder of its #includes either.
-        if (options_.usesClover) options.push_back("-I" + std::filesystem::absolute(path).parent_path().string());
+        // Mesa sees no file, and so not the folder of its #includes either.
+        if (options_.usesMesa) options.push_back("-I" + std::filesystem::absolute(path).parent_path().string());
+        const bool isForRusticl = options_.usesMesa && usesRusticl(options_.mesa);
+        const std::string joined = fmt::to_string(fmt::join(options, " "));
         for (const Chip& chip : chips()) {
-            const CompiledKernels compiled =
-                options_.usesClover
-                    ? compileWithClover(chip, path, source, fmt::to_string(fmt::join(options, " ")), options_.mesa)
-                    : compileWithClang(chip, path, options);
+            if (isForRusticl) {
+                for (Shader& shader : compileWithRusticl(chip, path, source, joined, options_.mesa))
+                    keep(std::move(shader));
+                continue;
+            }
+            const CompiledKernels compiled = options_.usesMesa
+                                                 ? compileWithClover(chip, path, source, joined, options_.mesa)
+                                                 : compileWithClang(chip, path, options);
             const size_t first = shaders_.size();
             size_t kernels = 0;
             for (const Kernel& kernel : compiled.object.kernels) {

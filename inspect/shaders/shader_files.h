@@ -11,7 +11,7 @@ struct ShaderFileOptions {
     std::vector<decode::Chip> chips;        // May be empty for objects, which name their own.
     std::optional<std::string> kernel;      // Keeps only the kernel or the stage of this name.
     std::vector<std::string> buildOptions;  // For OpenCL C: -D, -I and -cl-*.
-    bool usesClover = false;                // For OpenCL C, in place of clang.
+    bool usesMesa = false;                  // For OpenCL C, in place of clang.
     std::optional<std::filesystem::path> mesa;
     std::optional<uint32_t> waveSize;    // For raw code and listings, which do not say.
     std::optional<uint32_t> groupItems;  // For kernels that require no size.

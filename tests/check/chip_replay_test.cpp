@@ -3,6 +3,7 @@
 
 #include "inspect/check/check_report.h"
 #include "tests/support/process.h"
+#include "tests/vgpu/mesa_version.h"
 #include "tests/vgpu/recording.h"
 
 namespace gpuscope::test {
@@ -44,20 +45,23 @@ TEST(ChipReplay, TiesADrawToItsPacketsOnAllTen) {
     expectWorkOfEachEvent(kVirtualChipNames, shaderRunner(sourcePath("tests/check/draw.shader_test")), "draw");
 }
 
-TEST(ChipReplay, TiesAKernelToItsPacketsWhereCloverBuilds) {
-    expectWorkOfEachEvent({"juniper", "cayman", "pitcairn", "hawaii", "polaris10", "vega10"},
-                          {kPiglit + "/bin/cl-program-tester", kPiglit + "/tests/cl/program/execute/get-work-dim.cl"},
-                          "dispatch");
+TEST(ChipReplay, TiesAKernelToItsPacketsWhereOpenClBuilds) {
+    // Rusticl does not support r600, which crashes on this kernel.
+    const std::vector<std::string> chips =
+        usesRusticl() ? std::vector<std::string>{"hawaii", "navi31"}
+                      : std::vector<std::string>{"juniper", "cayman", "pitcairn", "hawaii", "polaris10", "vega10"};
+    expectWorkOfEachEvent(
+        chips, {kPiglit + "/bin/cl-program-tester", kPiglit + "/tests/cl/program/execute/get-work-dim.cl"}, "dispatch");
 }
 
 TEST(ChipReplay, ADirectCaptureEndsAtTheFirstDispatchAndKeepsIt) {
     const TempFolder folder;
     const Outcome captured = capture(folder.path("a.gscope"), {"--direct", "--gpu=navi10"},
                                      shaderRunner(sourcePath("tests/check/dispatch.shader_test")));
-    EXPECT_EQ(captured.status, 1);
+    EXPECT_THAT(captured.status, testing::AnyOf(1, 128 + SIGABRT));  // As old and new Mesa end it.
     EXPECT_THAT(captured.err, testing::HasSubstr("virtual navi10 is lost: a dispatch"));
     EXPECT_THAT(gpuscope({"check", folder.path("a.gscope"), "--gpu", "navi10"}).out,
-                testing::HasSubstr("DISPATCH_DIRECT, dispatch of 4x1x1"));
+                testing::ContainsRegex("DISPATCH_DIRECT, dispatch of [48]x1x1"));  // A new Mesa first clears with 8.
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ const Fault kDrawFaults[] = {
     {"write to nowhere", UnmappedAddress, "DST_ADDR", Gfx6, Gfx11,
      [](Stream& s) { s.insertPacket(0x37, {5 << 8, low(s), high(s) + 7, 1}); }},
     {"shader address in bytes", UnmappedAddress, "PGM_LO_PS", Gfx6, Gfx11,
-     [](Stream& s) { s.value("SPI_SHADER_PGM_LO_PS") <<= 8; }},
+     [](Stream& s) { s.value("SPI_SHADER_PGM_LO_PS") = s.value("SPI_SHADER_PGM_LO_PS") << 8 | 1U << 30; }},
     {"stale colour target", UnmappedAddress, "colour target 0", R700, Gfx11,
      [](Stream& s) { s.value("CB_COLOR0_BASE") += 0x40000000; }},
     {"stale descriptor table", UnmappedAddress, "the pointer", Gfx6, Gfx11,

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "decode/packets/packet_walker.h"
+#include "decode/packets/register_pairs.h"
 #include "inspect/check/check_report.h"
 #include "tests/vgpu/recording.h"
 
@@ -34,6 +35,9 @@ public:
         std::optional<std::pair<size_t, size_t>> found;
         decode::PacketWalker walker(generation(), decode::Ring::Graphics, std::span(words).first(launch));
         while (const auto packet = walker.next()) {
+            for (const decode::RegisterPair& pair : registerPairs(*packet))
+                if (target && target->offset == pair.offset)
+                    found = {packet->offset / 4 + pair.word, packet->offset / 4};
             const decode::RegisterRun run = registerRun(*packet);
             if (!target || target->offset - run.offset >= run.values.size_bytes()) continue;
             found = {run.values.data() - words.data() + (target->offset - run.offset) / 4, packet->offset / 4};

@@ -1,4 +1,5 @@
-// Holds the decoders against radeonsi's own, which GALLIUM_DDEBUG prints, on the streams of a real program.
+// Holds the decoders against radeonsi's own, which GALLIUM_DDEBUG or AMD_DEBUG=ib prints, on the streams of a real
+// program.
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -6,8 +7,10 @@
 #include <set>
 
 #include "decode/dumps/dump.h"
+#include "decode/packets/register_pairs.h"
 #include "decode/text.h"
 #include "inspect/resources/draw_resources.h"
+#include "tests/vgpu/mesa_version.h"
 #include "tests/vgpu/recording.h"
 
 namespace gpuscope::test {
@@ -58,7 +61,7 @@ void parse(const std::string& plain, MesaDump& dump) {
         if (text::contains(line, " <- ")) {
             const std::vector<std::string_view> head = text::split(line.substr(0, line.find(" <- ")), ' ');
             last = nullptr;
-            if (inBuffer && setsRegisters) {
+            if (inBuffer && setsRegisters && !text::isAnyOf(head.back(), {"INDEX", "REG_COUNT"})) {
                 last = &dump.registerWrites.emplace_back();
                 last->value = uint32_t(std::stoul(std::string(head[0]), nullptr, 16));
             } else if (!inBuffer && text::startsWithAny(head[0], {"SQ_BUF_", "SQ_IMG_"})) {
@@ -103,6 +106,11 @@ void compare(const decode::DecodedWord& ours, const PrintedWord& mesas, Tally& t
         const auto number = numberIn(printed);
         // Mesa prints these second readings of bits that it has printed already.
         if (text::isAnyOf(name, {"DATA_FORMAT_STENCIL", "NUM_FORMAT_FMASK", "WAVES_PER_SH_GFX6"})) continue;
+        // Mesa 25 has other names for these fields' values than the kernel's headers, or has names where they have
+        // none.
+        const bool isRenamed = text::containsAny(
+            name, {"BINNING_MODE", "_EXTEND", "_REGION_MODE", "_COMBINER_MODE", "_HTILE_ENCODING", "_EPSILON"});
+        if (isRenamed && !number && field != ours.fields.end() && mesaMajorVersion() >= 25) continue;
         if (ours.name == "SQ_IMG_SAMP_WORD2" && name.starts_with("BORDER_COLOR")) continue;
         if (name.empty() ? number == ours.value : field != ours.fields.end() && number == field->value) {
             ++tally.numbers;
@@ -123,9 +131,16 @@ decode::DecodedWord withFieldsOfGfx10(decode::DecodedWord word, const decode::Ch
     return word;
 }
 
+// Mesa 26.1 crashes under GALLIUM_DDEBUG. Its other way of printing leaves out the descriptors.
+bool printsDescriptors() { return mesaMajorVersion() < 26; }
+
 std::vector<std::string> underDdebug(const std::string& script, const TempFolder& home) {
     std::vector<std::string> command = shaderRunner(script);
-    command.insert(command.begin(), {"env", "GALLIUM_DDEBUG=60000 always", "HOME=" + home.path()});
+    std::filesystem::create_directory(home.path("ddebug_dumps"));
+    if (printsDescriptors())
+        command.insert(command.begin(), {"env", "GALLIUM_DDEBUG=60000 always", "HOME=" + home.path()});
+    else
+        command.insert(command.begin(), {"sh", "-c", R"(AMD_DEBUG=ib "$@" 2>"$0")", home.path("ddebug_dumps/all")});
     return command;
 }
 
@@ -144,10 +159,9 @@ struct BothDecoders {
 };
 
 void BothDecoders::compareRegisters() {
-    std::filesystem::create_directory(home.path("ddebug_dumps"));
     for (const auto& file : std::filesystem::directory_iterator(home.path("ddebug_dumps"))) {
         const std::string printed = readFile(file);
-        if (!text::contains(printed, "IB begin")) continue;
+        if (!text::contains(printed, " begin ")) continue;
         parse(withoutColours(printed), mesa);
         std::ranges::copy(decode::readDump(printed).words, std::back_inserter(mesa.words));
     }
@@ -160,7 +174,10 @@ void BothDecoders::compareRegisters() {
         ASSERT_EQ(describeFault(entry.packet), "");
         if (entry.packet.format) names.push_back(entry.packet.name());
         const decode::RegisterRun run = registerRun(entry.packet);
-        for (const decode::DecodedWord& word : entry.packet.table->decodeRun(run.offset, run.values)) {
+        std::vector<decode::DecodedWord> writes = entry.packet.table->decodeRun(run.offset, run.values);
+        for (const decode::RegisterPair& pair : registerPairs(entry.packet))
+            writes.push_back(decodeWords(entry.packet)[pair.word]);
+        for (const decode::DecodedWord& word : writes) {
             ASSERT_EQ(word.value, mesa.registerWrites.at(next).value) << word.name;
             EXPECT_FALSE(word.fields.empty()) << word.name;
             compare(withFieldsOfGfx10(word, chip), mesa.registerWrites[next++], tally);
@@ -203,6 +220,8 @@ TEST_P(AgainstMesa, PacketsRegistersAndDescriptorsAreEqual) {
         if (bound.stage != decode::HardwareStage::Ps) continue;
         ASSERT_EQ(bound.resolution, decode::Resolution::Known);
         const std::vector<decode::DecodedWord>& words = bound.descriptor.words;
+        ++matched[bound.descriptor.kind];
+        if (!printsDescriptors()) continue;
         std::optional<Tally> nearest;
         for (const std::vector<PrintedWord>& candidate : mesa.descriptors) {
             if (candidate.size() != words.size()) continue;
@@ -213,7 +232,6 @@ TEST_P(AgainstMesa, PacketsRegistersAndDescriptorsAreEqual) {
         ASSERT_TRUE(nearest);
         tally.differences.merge(nearest->differences);
         tally.numbers += nearest->numbers;
-        ++matched[bound.descriptor.kind];
     }
     EXPECT_EQ(matched[decode::DescriptorKind::Image], 3U);
     EXPECT_EQ(matched[decode::DescriptorKind::Sampler], 3U);

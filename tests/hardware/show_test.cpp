@@ -5,6 +5,7 @@
 #include <map>
 
 #include "tests/support/process.h"
+#include "tests/vgpu/mesa_version.h"
 #include "tests/vgpu/recording.h"
 
 namespace gpuscope::test {
@@ -129,15 +130,20 @@ TEST_P(Stages, EachHaveTheirOwnUniform) {
 }
 
 TEST_P(Kernel, HasItsArgumentsByName) {
+    if (usesRusticl() && GetParam() == "juniper") GTEST_SKIP() << "rusticl does not support r600";
     Capture capture({GetParam()}, {kPiglit + "/bin/cl-program-tester", sourcePath("tests/hardware/arguments.cl")});
     const std::string launch = capture.events["dispatch"].at(0);
     auto words = namedWords(capture.show(launch, "constants"));
     EXPECT_THAT(words["small"], testing::StartsWith("-3 "));
     EXPECT_THAT(words["medium"], testing::StartsWith("100 "));
-    EXPECT_THAT(words["work_dim"], testing::StartsWith("1 "));
-    EXPECT_THAT(words["global_size.x"], testing::StartsWith("8 "));
+    if (usesRusticl()) {
+        EXPECT_FALSE(words.contains("ignored"));
+    } else {
+        EXPECT_THAT(words["work_dim"], testing::StartsWith("1 "));
+        EXPECT_THAT(words["global_size.x"], testing::StartsWith("8 "));
+        EXPECT_THAT(words["ignored"], testing::AnyOf("77 unread", "77 maybe"));
+    }
     EXPECT_THAT(words, IsSupersetOf({Pair("wide.z", "3.5 read"), Pair("large", "21 read")}));
-    EXPECT_THAT(words["ignored"], testing::AnyOf("77 unread", "77 maybe"));
 
     const json shown = capture.show(launch, "descriptors");
     EXPECT_EQ(shown["draw"]["summary"], "dispatch of 2x1x1 groups of 4x1x1");
@@ -175,7 +181,9 @@ TEST(Registers, NameThePacketThatSetThem) {
     const auto depth = std::ranges::find(changed, "DB_DEPTH_CONTROL", [](const json& each) { return each["name"]; });
     ASSERT_NE(depth, changed.end());
     EXPECT_EQ((*depth)["before"].get<uint32_t>() & 2, 2U);
-    EXPECT_THAT(packets.at((*depth)["set_by"]["packet"].get<size_t>()).dump(), HasSubstr("DB_DEPTH_CONTROL"));
+    // A newer Mesa does not write a value that the register has been cleared to.
+    EXPECT_THAT(packets.at((*depth)["set_by"]["packet"].get<size_t>()).dump(),
+                HasSubstr(mesaMajorVersion() < 25 ? "DB_DEPTH_CONTROL" : "CLEAR_STATE"));
     EXPECT_EQ(Capture::ask({"decode", "packets", capture.path, "--submission",
                             (*depth)["set_by"]["submission"].dump()})["packets"],
               packets);

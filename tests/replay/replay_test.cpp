@@ -128,13 +128,17 @@ TEST_F(Replay, ARunThatStoppedEarlyDoesNotClaimThatLaterEventsDidNothing) {
 
 TEST_F(Replay, AnotherMesaAddsARunOfItsOwn) {
     std::filesystem::create_directories(folder.path("patched/lib/dri"));
-    const Outcome installed =
-        run({"sh", "-c", "ln -s /usr/lib/*/dri/radeonsi_dri.so \"$0\"", folder.path("patched/lib/dri")});
+    const Outcome installed = run(
+        {"sh", "-c",
+         R"(cd "$0" && ln -s /usr/lib/*/dri/radeonsi_dri.so dri && ln -s /usr/lib/*/libEGL_mesa.so.0 /usr/lib/*/libgallium-* .)",
+         folder.path("patched/lib")});
     ASSERT_EQ(installed.status, 0) << installed;
     capture(gl("rectangle"));
     host.environment.insert(host.environment.end(), {"LD_DEBUG=files", "LD_DEBUG_OUTPUT=" + folder.path("loaded")});
     EXPECT_EQ(ask("replay", {"--gpu", "hawaii", "--mesa", folder.path("patched")}).status, 0);
-    EXPECT_EQ(run({"grep", "-rq", "--include=loaded.*", "patched/lib/dri/radeonsi_dri.so", folder.path()}).status, 0);
+    EXPECT_EQ(
+        run({"grep", "-rqE", "--include=loaded.*", "patched/lib/(dri/radeonsi_dri|libgallium-)", folder.path()}).status,
+        0);
     EXPECT_EQ(askJson("info")["runs"][1]["name"], "hawaii-patched");
     EXPECT_THAT(ask("replay", {"--mesa", folder.path("absent")}).err, HasSubstr("is not a folder"));
     EXPECT_EQ(askJson("info")["runs"].size(), 2);

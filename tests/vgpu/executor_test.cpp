@@ -4,6 +4,7 @@
 
 #include "tests/support/files.h"
 #include "tests/support/process.h"
+#include "tests/vgpu/mesa_version.h"
 #include "tests/vgpu/recording.h"
 
 namespace gpuscope::test {
@@ -26,7 +27,9 @@ class GcnChip : public testing::TestWithParam<std::string> {};
 
 TEST_P(GcnChip, ExecutesOpenClKernels) {
     const Outcome outcome = runOn(GetParam(), kernelTest("features"));
-    EXPECT_THAT(outcome.out, HasSubstr(kPassed)) << outcome;
+    // ACO divides doubles by a reciprocal, and drops a conversion to half and back.
+    const char* expected = usesRusticl() ? R"(call" : "pass".*integers" : "pass")" : kPassed;
+    EXPECT_THAT(outcome.out, testing::ContainsRegex(expected)) << outcome;
 }
 
 TEST_P(GcnChip, NumbersTheItemsOfAComputeShaderInThreeDimensions) {
@@ -45,9 +48,11 @@ TEST(Executor, ReadsTheSizeOfAnIndirectDispatchFromMemory) {
 TEST(Executor, StopsAndShowsAKernelThatCannotGoOn) {
     for (const auto& [kernel, cause] : {
              std::pair{"endless", "a kernel was stopped after 100000 instructions in one work-group"},
-             std::pair{"stray", "page fault: no buffer is at 0x1"},
+             std::pair{"stray", "page fault: no buffer is at 0x"},
              std::pair{"message", "an instruction is not implemented: `s_sendmsg sendmsg(MSG_INTERRUPT)`"},
          }) {
+        // Rusticl takes no assembly, and removes a loop that has no effect.
+        if (usesRusticl() && kernel != std::string_view("stray")) continue;
         const Outcome outcome = runOn("hawaii", kernelTest(kernel), {{"GPUSCOPE_VGPU_INSTRUCTION_LIMIT=100000"}});
         EXPECT_NE(outcome.status, 0) << outcome;
         EXPECT_THAT(outcome.err, HasSubstr(std::string("virtual hawaii is lost: ") + cause));

@@ -21,7 +21,7 @@ inspect::ShaderFileOptions ShaderInputs::options() const {
     if (groupSize && (*groupSize == 0 || *groupSize > kLargestGroup))
         throw std::runtime_error("--group-size must be from 1 to 1024");
     inspect::ShaderFileOptions options{.kernel = kernel,
-                                       .usesClover = compiler == "mesa" || mesa,
+                                       .usesMesa = compiler == "mesa" || mesa,
                                        .mesa = mesa,
                                        .waveSize = waveSize,
                                        .groupItems = groupSize,

@@ -48,10 +48,10 @@ void compile(const std::string& source, const char* options, const char* output)
     if (!(std::ofstream(output, std::ios::binary) << binary).flush())
         throw std::runtime_error("cannot write the binary");
     const std::string name = textFrom([&](auto... rest) { clGetDeviceInfo(device, CL_DEVICE_NAME, rest...); });
-    const size_t llvm = std::min(name.size(), name.find("LLVM"));
+    const size_t backEnd = std::min({name.size(), name.find("LLVM"), name.find("ACO")});
     fmt::print("Mesa {} {}, {}\n", textFrom([&](auto... rest) { clGetDeviceInfo(device, CL_DRIVER_VERSION, rest...); }),
                textFrom([&](auto... rest) { clGetPlatformInfo(platform, CL_PLATFORM_NAME, rest...); }),
-               name.substr(llvm, name.find_first_of(",)", llvm) - llvm));
+               name.substr(backEnd, name.find_first_of(",)", backEnd) - backEnd));
 }
 
 }  // namespace

@@ -192,5 +192,22 @@ TEST(AnyWords, MakeDescriptorsAndTargetsWithASummary) {
     }
 }
 
+TEST(RegisterPairs, SetEachRegisterThatTheyName) {
+    // The packed form, with the offsets that Mesa 26 starts with; then the plain form, with a register out of reach.
+    const std::vector<uint32_t> words = {0xc003b900, 2,     0x0090000c, 0x00010002, 0x80000000,
+                                         0xc003ba00, 0x240, 7,          0x8000,     9};
+    PacketWalker walker(Generation::Gfx11, Ring::Graphics, words);
+    RegisterState state(Generation::Gfx11);
+    while (const auto packet = walker.next()) {
+        EXPECT_EQ(describeFault(*packet), "");
+        EXPECT_EQ(decodeWords(*packet).size(), packet->words.size());
+        state.apply(*packet, {}, nullptr);
+    }
+    EXPECT_EQ(state.field("PA_SC_SCREEN_SCISSOR_TL", "TL_X"), 2U);
+    EXPECT_EQ(state.field("PA_SC_GENERIC_SCISSOR_TL", "WINDOW_OFFSET_DISABLE"), 1U);
+    EXPECT_EQ(state.value("COMPUTE_USER_DATA_0"), 7U);
+    EXPECT_EQ(state.all().size(), 3U);
+}
+
 }  // namespace
 }  // namespace gpuscope::decode

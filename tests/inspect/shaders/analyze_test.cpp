@@ -8,6 +8,7 @@
 #include "decode/text.h"
 #include "tests/support/files.h"
 #include "tests/support/process.h"
+#include "tests/vgpu/mesa_version.h"
 
 namespace gpuscope::test {
 namespace {
@@ -51,6 +52,7 @@ TEST(Analyze, TellsWhichArgumentALoadIsBasedOnInEachFamily) {
 
 TEST(Analyze, ChargesConversionsToTheLinesThatAskForThem) {
     for (const char* compiler : {"clang", "mesa"}) {
+        if (compiler == std::string_view("mesa") && usesRusticl()) continue;
         const json kernel = analyze({example("widths.cl"), "--gpu", "hawaii", "--kernel", "scale_uchar16", "--show",
                                      "source", "--compiler", compiler})
                                 .at(0);
@@ -61,6 +63,14 @@ TEST(Analyze, ChargesConversionsToTheLinesThatAskForThem) {
         EXPECT_EQ(conversions[13], 16) << compiler;
         EXPECT_EQ(conversions[14], 0) << compiler;
     }
+}
+
+TEST(Analyze, GivesAKernelsNirWithRusticl) {
+    if (!usesRusticl()) GTEST_SKIP() << "this Mesa's OpenCL is Clover";
+    const json kernels = analyze({example("widths.cl"), "--gpu", "polaris10", "--kernel", "scale_uchar16", "--show",
+                                  "nir", "--compiler", "mesa"});
+    ASSERT_EQ(kernels.size(), 1);
+    EXPECT_THAT(kernels[0]["stages"].dump(), HasSubstr("store_global"));
 }
 
 TEST(Analyze, ThresholdsSetTheExitStatus) {

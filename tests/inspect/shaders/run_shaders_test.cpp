@@ -63,7 +63,8 @@ TEST_P(RunShadersOn, TheLaunchedCodeHasMesasFiguresAndItsOwnNir) {
         for (const inspect::ShaderStage& stage : shader.stages) {
             stages.insert(stage.name);
             EXPECT_TRUE(stage.nirIsCertain);
-            EXPECT_EQ(stage.handedOver.value().property("source_sha1"), stage.compiled->property("source_sha1"));
+            for (const char* hash : {"source_sha1", "source_blake3"})
+                EXPECT_EQ(stage.handedOver.value().property(hash), stage.compiled->property(hash));
         }
         if (!shader.name.ends_with("fragment")) continue;
         EXPECT_EQ(usage.flow.loops.size(), 1);

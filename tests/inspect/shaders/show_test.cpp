@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/support/process.h"
+#include "tests/vgpu/mesa_version.h"
 #include "tests/vgpu/recording.h"
 
 namespace gpuscope::test {
@@ -47,7 +48,9 @@ TEST_F(ShowShaders, OfADrawInPiglit) {
         EXPECT_EQ(shader["statistics"]["vgprs"], shader["driver_statistics"].at("VGPRS"));
         EXPECT_EQ(shader["statistics"]["sgprs"], shader["driver_statistics"].at("SGPRS"));
         EXPECT_EQ(shader["statistics"]["waves"], shader["driver_statistics"].at("Max Waves"));
-        EXPECT_EQ(shader["statistics"]["code_bytes"], shader["driver_statistics"].at("Code Size"));
+        // With ACO, Mesa counts the five words that mark the end of the last part.
+        const int bytes = shader["statistics"]["code_bytes"];
+        EXPECT_THAT(int(shader["driver_statistics"].at("Code Size")), testing::AnyOf(bytes, bytes + 20));
     }
     EXPECT_THAT(show(draw, "source", "polaris10").at(1)["sources"].at(0)["text"], HasSubstr("texture2D"));
     const json stage = show(draw, "nir", "polaris10").at(1)["stages"].at(0);
@@ -101,13 +104,15 @@ kernel void second(global const int* from, global int* to) {
     for (const char* chip : {"juniper", "polaris10"}) {
         const json kernel = show(events("dispatch").at(0), "usage", chip).at(0);
         EXPECT_EQ(kernel["name"], "second");
-        EXPECT_EQ(kernel["notes"], json::array());
+        if (usesRusticl() && chip == std::string_view("juniper")) continue;
+        EXPECT_EQ(kernel["notes"], usesRusticl() ? json::array({"rusticl gives no line table."}) : json::array());
         ASSERT_EQ(kernel["pointers"].size(), 2) << chip;
         EXPECT_EQ(kernel["pointers"][0]["arguments"], json::array({"from"}));
-        EXPECT_EQ(kernel["pointers"][0]["line"], 13);
+        EXPECT_TRUE(usesRusticl() || kernel["pointers"][0]["line"] == 13) << kernel["pointers"];
         EXPECT_EQ(kernel["pointers"][1]["arguments"], json::array({"to"}));
     }
-    EXPECT_THAT(gpuscope({"show", file, events("dispatch").at(0), "nir"}).out, HasSubstr("amdgpu_kernel void @second"));
+    EXPECT_THAT(gpuscope({"show", file, events("dispatch").at(0), "nir"}).out,
+                HasSubstr(usesRusticl() ? "second {" : "amdgpu_kernel void @second"));
 }
 
 }  // namespace

@@ -100,6 +100,7 @@ kernel void integers(global long* out, global const char4* in, long wide) {
     out[3] = in[0].z * in[0].w;
 }
 
+#ifdef cl_khr_fp16
 kernel void halves(global float* out, global const float* in) {
     half2 a = {in[0], in[1]}, b = {in[2], in[3]};
     half2 product = a * (half2)(b.x, -b.y);
@@ -110,3 +111,4 @@ kernel void halves(global float* out, global const float* in) {
     out[4] = b.x;
     out[5] = (short)(a.x / b.y);
 }
+#endif
