@@ -1,9 +1,7 @@
 #include "api/gl_features.h"
 
-#include <cstdio>
-#include <cstring>
-
 #include "api/gl.h"
+#include "api/limits.h"
 
 namespace gpuscope::api {
 
@@ -17,9 +15,7 @@ GlFeatures GlFeatures::ofCurrentContext() {
     GlFeatures f;
     const std::string text = glText(GL_VERSION);
     f.es = text.starts_with("OpenGL ES");
-    int major = 0, minor = 0;
-    std::sscanf(text.c_str() + std::strcspn(text.c_str(), "0123456789"), "%d.%d", &major, &minor);
-    f.version = major * 10 + minor;
+    f.version = versionIn(text);
 
     f.extensions = " ";
     if (f.version < 30) f.extensions += glText(GL_EXTENSIONS) + " ";

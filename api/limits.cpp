@@ -64,7 +64,26 @@ bool hasApiOf(const Limits& limits, std::string_view extension) {
     return first != limits.extensions.end() && first->starts_with(prefix);
 }
 
+size_t placeOfVersion(std::string_view text) {
+    const auto isDigit = [&](size_t at) { return text[at] >= '0' && text[at] <= '9'; };
+    for (size_t at = 0; at + 2 < text.size(); ++at)
+        if (isDigit(at) && text[at + 1] == '.' && isDigit(at + 2)) return at;
+    return text.npos;
+}
+
 }  // namespace
+
+int versionIn(std::string_view text) {
+    const size_t at = placeOfVersion(text);
+    return at == text.npos ? 0 : (text[at] - '0') * 10 + text[at + 2] - '0';
+}
+
+void setVersionIn(std::span<char> text, int version) {
+    const size_t at = placeOfVersion({text.data(), text.size()});
+    if (at == std::string_view::npos) return;
+    text[at] = char('0' + version / 10);
+    text[at + 2] = char('0' + version % 10);
+}
 
 std::span<const LimitRule> glLimitRules() { return kGlRules; }
 std::span<const LimitRule> clLimitRules() { return kClRules; }

@@ -19,6 +19,18 @@ struct LimitRule {
 std::span<const LimitRule> glLimitRules();
 std::span<const LimitRule> clLimitRules();
 
+// Names for versions, which count as limits: 46 is 4.6.
+enum VersionName : uint32_t { kCoreVersion = 1, kCompatibilityVersion, kEsVersion, kClVersion, kClCVersion };
+
+constexpr VersionName glVersionName(bool es, bool fixedFunction) {
+    return es ? kEsVersion : fixedFunction ? kCompatibilityVersion : kCoreVersion;
+}
+
+// The first "4.6" in a driver's text; 0 if there is none.
+int versionIn(std::string_view text);
+// Overwrites those digits.
+void setVersionIn(std::span<char> text, int version);
+
 struct Limits {
     std::map<uint32_t, uint64_t> values;
     std::set<std::string, std::less<>> extensions;

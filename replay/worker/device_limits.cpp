@@ -19,7 +19,9 @@ void addGl(api::Limits& limits) {
         void* context = display.createContext(spec, nullptr);
         if (!context) continue;
         display.makeCurrent(context, nullptr, nullptr);
-        limits.extensions.merge(api::Limits::parse(api::GlFeatures::ofCurrentContext().extensions).extensions);
+        const api::GlFeatures features = api::GlFeatures::ofCurrentContext();
+        limits.extensions.merge(api::Limits::parse(features.extensions).extensions);
+        limits.values[api::glVersionName(features.es, features.fixedFunction)] = features.version;
         for (const api::LimitRule& rule : api::glLimitRules()) {
             GLint64 value = 0;
             if (!spec.es) DRIVER(glGetInteger64v)(rule.name, &value);
@@ -32,6 +34,10 @@ void addCl(api::Limits& limits) {
     const cl_device_id device = chooseClDevice("");
     limits.extensions.merge(
         api::Limits::parse(api::clInfoText(DRIVER(clGetDeviceInfo), device, CL_DEVICE_EXTENSIONS)).extensions);
+    limits.values[api::kClVersion] =
+        api::versionIn(api::clInfoText(DRIVER(clGetDeviceInfo), device, CL_DEVICE_VERSION));
+    limits.values[api::kClCVersion] =
+        api::versionIn(api::clInfoText(DRIVER(clGetDeviceInfo), device, CL_DEVICE_OPENCL_C_VERSION));
     // The answers are of several widths; each is little-endian, and a list's first element is its largest.
     for (const api::LimitRule& rule : api::clLimitRules())
         if (const uint64_t value = api::clInfo<std::array<uint64_t, 3>>(DRIVER(clGetDeviceInfo), device, rule.name)[0])

@@ -70,8 +70,7 @@ void Player::play(const RecordedCall& call, const Observer& observer) {
     case api::Api::Gl: return observer ? observer(call, process.gl, process.cl) : process.gl.play(call);
     case api::Api::Cl: return observer ? observer(call, process.gl, process.cl) : process.cl.play(call);
     case api::Api::Gpuscope: return playOwn(process, call);
-    default:
-        if (call.function->event == api::EventKind::Swap) process.gl.present(call);
+    default: return process.gl.playWindowSystem(call);
     }
 }
 

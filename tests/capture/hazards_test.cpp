@@ -31,6 +31,19 @@ TEST_F(Hazard, UnpackLengthsAndSkipsCompressedToo) { expectFaithful(gl("unpackSt
 TEST_F(Hazard, BadPointersThatTheDriverRejects) { expectFaithful(gl("rejectedBadPointers")); }
 TEST_F(Hazard, QueryResultFeedsADraw) { expectFaithful(gl("queryFeedsDraw")); }
 
+TEST_F(Hazard, PbufferBoundAsATexture) { expectFaithful(gl("pbufferAsTexture")); }
+
+// These need a window, which EGL's pbuffers stand in for.
+TEST_F(Hazard, FrontAndAccumulationBuffers) {
+    if (!std::getenv("DISPLAY")) GTEST_SKIP() << "there is no X server";
+    host.environment.emplace_back("PIGLIT_PLATFORM=glx");
+    for (const char* test : {"gl-1.0-drawbuffer-modes", "fbo-sys-blit", "clear-accum"}) {
+        SCOPED_TRACE(test);
+        std::filesystem::remove(file);
+        expectFaithful({kPiglit + "/bin/" + test, "-auto"});
+    }
+}
+
 TEST_F(Hazard, NoFrames) {
     expectFaithful(gl("rectangle"));
     EXPECT_EQ(askJson("info")["frames"], 0);
@@ -93,6 +106,14 @@ TEST_F(Hazard, ReadsThatDoNotBlock) { expectFaithful(cl("readsThatDoNotBlock"));
 TEST_F(Hazard, HostAccessFlagsAndSubBuffers) { expectFaithful(cl("hostAccess")); }
 TEST_F(Hazard, LinkedListInCoarseSvm) { expectFaithful(cl("linkedListInSvm")); }
 TEST_F(Hazard, LinkedListInFineSvm) { expectFaithful(cl("linkedListInSvm", "fine")); }
+TEST_F(Hazard, DevicePartitionedByCounts) { expectFaithful(cl("subDevice")); }
+
+TEST_F(Hazard, SpirVOnRusticl) {
+    host.environment = {"OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd", "RUSTICL_ENABLE=llvmpipe"};
+    expectFaithful(cl("spirV"));
+    EXPECT_THAT(ask("show", {lastEvent("dispatch"), "state"}).out, HasSubstr("store"));
+}
+
 TEST_F(Hazard, ImagesAndSamplers) { expectFaithful(cl("images")); }
 
 TEST_F(Hazard, IncludedHeadersTravelWithTheCapture) {

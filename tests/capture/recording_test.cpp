@@ -94,6 +94,7 @@ TEST_F(Recording, ForAChipTheProgramIsShownOnlyWhatBothCanDo) {
                 testing::AllOf(HasSubstr("alignment 16\n"), HasSubstr("GL_ARB_compute_shader ")));
     EXPECT_THAT(capture(gl("limits"), {"--gpu", "rv770"}).out,
                 testing::AllOf(HasSubstr("alignment 256\n"), HasSubstr("GL_ARB_texture_float "),
+                               testing::ContainsRegex("\n3\\.[0-3] .*Mesa.*\n(1\\.[345]|3\\.3)0\n"),
                                Not(HasSubstr("GL_ARB_compute_shader "))));
     expectVerified();
 }

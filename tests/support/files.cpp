@@ -1,6 +1,5 @@
 #include "tests/support/files.h"
 
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
@@ -8,22 +7,6 @@
 namespace gpuscope::test {
 
 namespace fs = std::filesystem;
-
-TempFolder::TempFolder() {
-    std::string pattern = fs::temp_directory_path() / "gpuscope-test-XXXXXX";
-    if (!mkdtemp(pattern.data())) throw std::runtime_error("cannot create " + pattern);
-    root_ = pattern;
-}
-
-TempFolder::~TempFolder() {
-    std::error_code ignored;
-    fs::remove_all(root_, ignored);
-}
-
-std::string TempFolder::write(std::string_view name, std::string_view contents) const {
-    std::ofstream(path(name), std::ios::binary) << contents;
-    return path(name);
-}
 
 std::string readFile(const fs::path& path) {
     std::ifstream in(path, std::ios::binary);

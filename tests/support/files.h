@@ -5,22 +5,13 @@
 #include <string>
 #include <string_view>
 
+#include "storage/scratch_folder.h"
+
 namespace gpuscope::test {
 
-class TempFolder {
-public:
-    TempFolder();
-    ~TempFolder();
-    TempFolder(const TempFolder&) = delete;
-    TempFolder& operator=(const TempFolder&) = delete;
+using TempFolder = storage::ScratchFolder;
 
-    std::string path(std::string_view name = {}) const { return root_ / name; }
-    // Returns the new file's path.
-    std::string write(std::string_view name, std::string_view contents) const;
-
-private:
-    std::filesystem::path root_;
-};
+inline const std::string kPiglit = "/usr/lib/x86_64-linux-gnu/piglit";
 
 std::string readFile(const std::filesystem::path& path);
 

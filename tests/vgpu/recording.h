@@ -10,8 +10,6 @@
 
 namespace gpuscope::test {
 
-inline const std::string kPiglit = "/usr/lib/x86_64-linux-gnu/piglit";
-
 inline const std::vector<std::string> kVirtualChipNames = {"rv770",     "juniper", "cayman", "pitcairn", "hawaii",
                                                            "polaris10", "vega10",  "navi10", "navi21",   "navi31"};
 

@@ -75,6 +75,14 @@ int statAnything(const char* path, struct stat* status) {
     return 0;
 }
 
+// GBM wants a character device. Its number stays 0, which leads to no other GPU's entry in sysfs.
+int statOpenFile(int fd, struct stat* status) {
+    if (fd < 0) return resultOf(-EBADF);
+    if (fstatat(fd, "", status, AT_EMPTY_PATH) != 0) return -1;
+    if (uint64_t(status->st_size) == kDeviceFileBytes && deviceFileOf(*status)) status->st_mode = S_IFCHR | 0666;
+    return 0;
+}
+
 }  // namespace
 
 bool isVirtualDevice(int fd) {
@@ -120,6 +128,12 @@ int stat(const char* path, struct stat* status) noexcept { return vgpu::statAnyt
 int stat64(const char* path, struct stat64* status) noexcept {
     static_assert(sizeof(struct stat) == sizeof(struct stat64));
     return vgpu::statAnything(path, reinterpret_cast<struct stat*>(status));
+}
+
+int fstat(int fd, struct stat* status) noexcept { return vgpu::statOpenFile(fd, status); }
+
+int fstat64(int fd, struct stat64* status) noexcept {
+    return vgpu::statOpenFile(fd, reinterpret_cast<struct stat*>(status));
 }
 
 int ioctl(int fd, unsigned long command, ...) noexcept {

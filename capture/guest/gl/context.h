@@ -55,6 +55,7 @@ struct GlContext {
 
     std::string shownExtensionList;
     std::vector<std::string> shownExtensions;
+    std::string shownVersion, shownLanguageVersion;
 };
 
 // Null when a query would be an error: with no context, or between glBegin and glEnd.

@@ -33,8 +33,18 @@ class Egl final : public WindowSystem {
         };
         // Asked first: it fails before EGL 1.5, and the calls after it clear that error.
         const bool srgb = surfaceValue(context, surface, EGL_GL_COLORSPACE) == EGL_GL_COLORSPACE_SRGB;
-        return {value(EGL_RED_SIZE),   value(EGL_GREEN_SIZE),   value(EGL_BLUE_SIZE), value(EGL_ALPHA_SIZE),
-                value(EGL_DEPTH_SIZE), value(EGL_STENCIL_SIZE), value(EGL_SAMPLES),   srgb};
+        // Of any other kind of surface, this query leaves the value alone (EGL 1.5, section 3.5.6).
+        const bool isPbuffer = surfaceValue(context, surface, EGL_TEXTURE_FORMAT) != 0;
+        return {value(EGL_RED_SIZE),
+                value(EGL_GREEN_SIZE),
+                value(EGL_BLUE_SIZE),
+                value(EGL_ALPHA_SIZE),
+                value(EGL_DEPTH_SIZE),
+                value(EGL_STENCIL_SIZE),
+                value(EGL_SAMPLES),
+                srgb,
+                !isPbuffer,
+                isPbuffer};
     }
 
     void* createContextLike(const GlContext& like) const override {
@@ -90,6 +100,8 @@ void afterEglCall(const Call& call) {
     case Fn::eglCreateWindowSurface:
     case Fn::eglCreatePbufferSurface:
     case Fn::eglCreatePixmapSurface:
+    case Fn::eglCreatePlatformPixmapSurface:
+    case Fn::eglCreatePlatformPixmapSurfaceEXT:
     case Fn::eglCreatePlatformWindowSurface:
     case Fn::eglCreatePlatformWindowSurfaceEXT:
         return surfaceDestroyed(call.result<void*>());  // eglTerminate may have freed one at this address.

@@ -69,7 +69,7 @@ void useOverlay(GlContext& context, Use use) {
 }  // namespace
 
 void afterPresenting(GlContext& context) {
-    if (context.overlay && context.draw->format.doubleBuffered)
+    if (context.overlay && (context.draw->format.doubleBuffered || context.draw->format.isOffscreen))
         useOverlay(context, [](Overlay& overlay) { overlay.erase(); });
 }
 

@@ -15,7 +15,7 @@ struct SurfaceSize {
 
 struct SurfaceFormat {
     int red = 8, green = 8, blue = 8, alpha = 0, depth = 24, stencil = 8, samples = 0;
-    bool srgb = false, doubleBuffered = true;
+    bool srgb = false, doubleBuffered = true, isOffscreen = false;
 };
 
 struct GlSurface {

@@ -23,6 +23,13 @@ void replaceEvent(cl_event& slot, cl_event event) {
     slot = event;
 }
 
+// Lists are recorded as pairs up to a zero. A partition by counts ends with two, and may have an odd length.
+std::vector<uint64_t> propertiesOf(api::Bytes recorded) {
+    std::vector<uint64_t> list(recorded.size() / 8 + 2);
+    std::ranges::copy(recorded, reinterpret_cast<std::byte*>(list.data()));
+    return list;
+}
+
 void leaveToTheProgram(cl_command_queue, cl_uint, void**, void*) {}
 
 }  // namespace
@@ -159,10 +166,11 @@ bool ClPlayer::adapt(const RecordedCall& call) {
     case Fn::clCreateCommandQueueWithProperties: {
         if (playback_.verifier.report.sameDriver && !profiles_) return false;
         // OpenCL 1.x has only the older call, and in-order execution is always allowed.
-        const auto* list = live_.at<const cl_queue_properties*>(2);
-        const cl_command_queue_properties wanted = call.canonical() == Fn::clCreateCommandQueue ? call.at(2)
-                                                   : list && list[0] == CL_QUEUE_PROPERTIES     ? list[1]
-                                                                                                : 0;
+        const bool isOlder = call.canonical() == Fn::clCreateCommandQueue;
+        cl_command_queue_properties wanted = isOlder ? call.at(2) : 0;
+        const std::vector<uint64_t> list = isOlder ? std::vector<uint64_t>() : propertiesOf(dataOf(call, 2));
+        for (size_t at = 0; at + 1 < list.size(); at += 2)
+            if (list[at] == CL_QUEUE_PROPERTIES) wanted = list[at + 1];
         const auto device = live_.at<cl_device_id>(1);
         const auto offered =
             clInfo<cl_command_queue_properties>(DRIVER(clGetDeviceInfo), device, CL_DEVICE_QUEUE_PROPERTIES);
@@ -172,6 +180,10 @@ bool ClPlayer::adapt(const RecordedCall& call) {
                                          (wanted | (profiles_ ? CL_QUEUE_PROFILING_ENABLE : 0)) & offered, &status_));
         return true;
     }
+    case Fn::clCreateSubDevices:
+        partition_ = propertiesOf(dataOf(call, 1));
+        live_.set(1, partition_.data());
+        return false;
     case Fn::clSetEventCallback:
         if (call.at(1) == CL_COMPLETE)
             replaceEvent(callbacks_.insert({call.at(0), nullptr})->second, live_.at<cl_event>(0));

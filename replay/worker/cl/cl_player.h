@@ -57,6 +57,7 @@ private:
     bool profiles_ = false;
     cl_event profiled_ = nullptr;
     cl_int status_ = CL_SUCCESS;
+    std::vector<uint64_t> partition_;
     std::string options_;
     std::optional<IncludedFiles> includedFiles_;  // For the next build.
     std::unordered_map<std::string, ShaderSource> sourcesOfBinaries_;

@@ -1,6 +1,5 @@
 #include "replay/worker/cl/included_files.h"
 
-#include <cstdlib>
 #include <fstream>
 #include <stdexcept>
 
@@ -8,17 +7,7 @@ namespace gpuscope::replay {
 
 namespace fs = std::filesystem;
 
-IncludedFiles::IncludedFiles() {
-    std::string pattern = fs::temp_directory_path() / "gpuscope-headers-XXXXXX";
-    if (!mkdtemp(pattern.data())) throw std::runtime_error("cannot create " + pattern);
-    root_ = fs::canonical(pattern);
-    fs::create_directories(base());
-}
-
-IncludedFiles::~IncludedFiles() {
-    std::error_code ignored;
-    fs::remove_all(root_, ignored);
-}
+IncludedFiles::IncludedFiles() { fs::create_directories(base()); }
 
 void IncludedFiles::add(const std::string& name, const std::string& text) const {
     const fs::path path = (base() / name).lexically_normal();

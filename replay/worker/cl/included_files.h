@@ -4,14 +4,13 @@
 #include <filesystem>
 #include <string>
 
+#include "storage/scratch_folder.h"
+
 namespace gpuscope::replay {
 
 class IncludedFiles {
 public:
     IncludedFiles();
-    ~IncludedFiles();
-    IncludedFiles(const IncludedFiles&) = delete;
-    IncludedFiles& operator=(const IncludedFiles&) = delete;
 
     // Throws for a name that would lead out of the folder.
     void add(const std::string& name, const std::string& text) const;
@@ -21,7 +20,8 @@ private:
     // Some levels down, so that "../common.h" has a place.
     std::filesystem::path base() const { return root_ / "1" / "2" / "3" / "4"; }
 
-    std::filesystem::path root_;
+    storage::ScratchFolder folder_;
+    std::filesystem::path root_ = std::filesystem::canonical(folder_.path());
 };
 
 }  // namespace gpuscope::replay

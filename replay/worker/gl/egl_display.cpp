@@ -23,7 +23,10 @@ EGLint attribute(EGLDisplay display, EGLConfig config, EGLint name) {
 }
 
 EGLConfig nearestConfig(EGLDisplay display, const SurfaceSpec& spec, EGLint surfaceType) {
-    const EGLint wanted[] = {EGL_SURFACE_TYPE, surfaceType, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT, EGL_NONE};
+    const EGLint binding = spec.textureFormat == EGL_TEXTURE_RGB ? EGL_BIND_TO_TEXTURE_RGB : EGL_BIND_TO_TEXTURE_RGBA;
+    const EGLint wanted[] = {EGL_SURFACE_TYPE, surfaceType, EGL_RENDERABLE_TYPE,
+                             EGL_OPENGL_BIT,   binding,     spec.textureFormat ? EGL_TRUE : EGL_DONT_CARE,
+                             EGL_NONE};
     std::vector<EGLConfig> configs(1024);
     EGLint count = 0;
     DRIVER(eglChooseConfig)(display, wanted, configs.data(), EGLint(configs.size()), &count);
@@ -85,19 +88,22 @@ void EglDisplay::destroyContext(void* context) {
 
 void* EglDisplay::createSurface(const SurfaceSpec& spec) {
     EGLDisplay display = handle();
-    EGLConfig config = nearestConfig(display, spec, windowed_ ? EGL_WINDOW_BIT : EGL_PBUFFER_BIT);
+    const bool isWindow = windowed_ && !spec.textureFormat;
+    EGLConfig config = nearestConfig(display, spec, isWindow ? EGL_WINDOW_BIT : EGL_PBUFFER_BIT);
     const EGLint width = std::max(spec.width, 1), height = std::max(spec.height, 1);
-    const EGLint attributes[] = {EGL_WIDTH,         width,
-                                 EGL_HEIGHT,        height,
-                                 EGL_GL_COLORSPACE, spec.srgb ? EGL_GL_COLORSPACE_SRGB : EGL_GL_COLORSPACE_LINEAR,
-                                 EGL_NONE};
+    std::vector<EGLint> attributes = {EGL_GL_COLORSPACE, spec.srgb ? EGL_GL_COLORSPACE_SRGB : EGL_GL_COLORSPACE_LINEAR};
+    if (!isWindow) attributes.insert(attributes.end(), {EGL_WIDTH, width, EGL_HEIGHT, height});
+    if (spec.textureFormat)
+        attributes.insert(attributes.end(),
+                          {EGL_TEXTURE_FORMAT, spec.textureFormat, EGL_TEXTURE_TARGET, EGL_TEXTURE_2D});
+    attributes.push_back(EGL_NONE);
     EGLSurface surface = nullptr;
-    if (windowed_) {
+    if (isWindow) {
         const unsigned long window = windows_->create(attribute(display, config, EGL_NATIVE_VISUAL_ID), width, height);
-        surface = DRIVER(eglCreateWindowSurface)(display, config, window, attributes + 4);
+        surface = DRIVER(eglCreateWindowSurface)(display, config, window, attributes.data());
         windowOfSurface_[surface] = window;
     } else {
-        surface = DRIVER(eglCreatePbufferSurface)(display, config, attributes);
+        surface = DRIVER(eglCreatePbufferSurface)(display, config, attributes.data());
     }
     if (!surface)
         throw std::runtime_error(fmt::format("cannot make a surface of {}x{}: {}", width, height, lastError()));
@@ -117,6 +123,11 @@ void EglDisplay::makeCurrent(void* context, void* draw, void* read) {
     context_ = context;
     draw_ = draw;
     read_ = read;
+}
+
+void EglDisplay::bindAsTexture(void* surface, bool binds) {
+    if (!(binds ? DRIVER(eglBindTexImage) : DRIVER(eglReleaseTexImage))(handle(), surface, EGL_BACK_BUFFER))
+        throw std::runtime_error("failed with " + lastError());
 }
 
 void EglDisplay::present() {

@@ -17,7 +17,8 @@ struct ContextSpec {
 struct SurfaceSpec {
     int width = 0, height = 0;
     int red = 0, green = 0, blue = 0, alpha = 0, depth = 0, stencil = 0, samples = 0;
-    bool srgb = false;
+    bool srgb = false, doubleBuffered = false;
+    int textureFormat = 0;  // EGL_TEXTURE_FORMAT, for a pbuffer that can be bound as a texture.
 };
 
 class X11Windows;
@@ -37,7 +38,10 @@ public:
 
     void makeCurrent(void* context, void* draw, void* read);
     void* currentContext() const { return context_; }
+    bool isWindowed() const { return windowed_; }
     void present();
+    // eglBindTexImage, or else eglReleaseTexImage.
+    void bindAsTexture(void* surface, bool binds);
 
 private:
     void* handle();

@@ -35,16 +35,25 @@ void GlContexts::destroy(uint32_t id) {
     display_.destroyContext(context.mapped().handle);
 }
 
-void GlContexts::setSurface(uint32_t id, const SurfaceSpec& spec) {
-    recent_ = nullptr;
-    std::shared_ptr<GlSurface>& surface = surfaces_[id];
+std::shared_ptr<GlSurface> GlContexts::makeSurface(const SurfaceSpec& spec) {
     const auto release = [&display = display_](GlSurface* dead) {
         if (dead->handle) display.destroySurface(dead->handle);
         delete dead;
     };
-    if (!surface) surface.reset(new GlSurface, release);
-    if (surface->handle) display_.destroySurface(std::exchange(surface->handle, nullptr));
-    *surface = {spec, display_.createSurface(spec)};
+    void* const handle = display_.createSurface(spec);
+    return {new GlSurface{spec, handle}, release};
+}
+
+void GlContexts::setSurface(uint32_t id, const SurfaceSpec& spec) {
+    recent_ = nullptr;
+    std::shared_ptr<GlSurface> made = makeSurface(spec);
+    // Contexts go on pointing at one that is resized.
+    if (const auto [known, isNew] = surfaces_.try_emplace(id, made); !isNew) std::swap(*known->second, *made);
+}
+
+std::shared_ptr<GlSurface> GlContexts::surface(uint32_t id) const {
+    const auto found = surfaces_.find(id);
+    return found == surfaces_.end() ? nullptr : found->second;
 }
 
 void GlContexts::destroySurface(uint32_t id) { surfaces_.erase(id); }
@@ -53,9 +62,6 @@ void GlContexts::bind(uint32_t id, uint32_t draw, uint32_t read) {
     recent_ = nullptr;
     const auto found = contexts_.find(id);
     if (found == contexts_.end()) return;
-    const auto surface = [&](uint32_t surfaceId) {
-        return surfaces_.contains(surfaceId) ? surfaces_[surfaceId] : nullptr;
-    };
     found->second.draw = surface(draw);
     found->second.read = surface(read);
     // Now, since the first binding sets the viewport.
@@ -72,7 +78,15 @@ GlContext* GlContexts::switchTo(uint32_t id) {
     if (found == contexts_.end()) return nullptr;
     GlContext& context = found->second;
     makeCurrent(context, context.handle);
-    if (!context.features.version) context.features = api::GlFeatures::ofCurrentContext();
+    if (!context.features.version) {
+        context.features = api::GlFeatures::ofCurrentContext();
+        // A pbuffer's one buffer goes by either name, and starts with the other.
+        if (context.draw && context.draw->spec.doubleBuffered && !context.features.es) {
+            DRIVER(glDrawBuffer)(GL_BACK);
+            DRIVER(glReadBuffer)(GL_BACK);
+            DRIVER(glGetError)();
+        }
+    }
     recentId_ = id;
     return recent_ = &context;
 }

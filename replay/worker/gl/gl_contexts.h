@@ -24,6 +24,10 @@ struct ShareGroup {
 struct GlSurface {
     SurfaceSpec spec;
     void* handle = nullptr;
+    // For WindowBuffers. Colours are RGBA.
+    bool holdsFront = false;
+    std::vector<std::byte> otherColour, beforeDrawToBoth;
+    std::vector<int16_t> accumulation;
 };
 
 struct GlContext {
@@ -33,6 +37,7 @@ struct GlContext {
     std::shared_ptr<GlSurface> draw, read;
     api::GlFeatures features;
     bool insideBegin = false;
+    bool namesFront = false, isInPrimitive = false;  // For WindowBuffers.
     std::set<uint64_t> timerQueries;
 
     NameMap& names(api::Meaning kind) {
@@ -50,6 +55,10 @@ public:
     // A new one, or one that was resized.
     void setSurface(uint32_t id, const SurfaceSpec& spec);
     void destroySurface(uint32_t id);
+    // One that the capture does not have.
+    std::shared_ptr<GlSurface> makeSurface(const SurfaceSpec& spec);
+    // Null for an id that has none.
+    std::shared_ptr<GlSurface> surface(uint32_t id) const;
     void bind(uint32_t id, uint32_t draw, uint32_t read);
 
     // Makes it current. Null when it could not be created.

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
 #include <stdexcept>
 
+#include "api/egl.h"
 #include "api/enumerants.h"
 #include "api/gl_window.h"
 #include "api/objects.h"
@@ -61,12 +61,20 @@ void GlPlayer::issue(const RecordedCall& call) {
         if (call.record.header().context) throw std::runtime_error("its context could not be created");
         return;
     }
+    // A virtual chip draws nothing, and its packets should be the program's alone.
+    if (!WindowBuffers::concerns(call, *context_)) [[likely]]
+        invoke(call);
+    else if (!playback_.mode.skipsExecution)
+        windowBuffers_.play(call, *context_, [&] { invoke(call); });
+    else if (call.canonical() != Fn::glAccum)
+        invoke(call);
+}
+
+void GlPlayer::invoke(const RecordedCall& call) {
     if (void* address = needsNoPreparing(call) ? api::driverFunction(call.function->id) : nullptr)
         call.function->invoke(address, call.slots);
     else
         playPrepared(call);
-    if (call.canonical() == Fn::glAccum)
-        throw std::runtime_error("replay's default framebuffer has no accumulation buffer");
 }
 
 void GlPlayer::play(const RecordedCall& call) {
@@ -162,8 +170,48 @@ void GlPlayer::checkError(const RecordedCall& call) {
         throw std::runtime_error("raised " + api::describeEnum(api::Api::Gl, error));
 }
 
-void GlPlayer::present(const RecordedCall& call) {
-    if ((context_ = contexts_.use(call.record.header().context))) contexts_.display().present();
+void GlPlayer::playWindowSystem(const RecordedCall& call) {
+    const auto inContext = [&] { return (context_ = contexts_.use(call.record.header().context)) != nullptr; };
+    if (call.function->event == api::EventKind::Swap && inContext()) {
+        windowBuffers_.present(call, *context_);
+        contexts_.display().present();
+    }
+    if (!call.result()) return;
+    switch (call.canonical()) {
+    case Fn::eglCreatePbufferSurface: {
+        const api::Bytes list = dataOf(call, 2);
+        const auto word = [&](size_t at) { return int(api::loadSlot(api::Scalar::U32, &list[at])); };
+        for (size_t at = 0; at + 8 <= list.size(); at += 8)
+            if (word(at) == EGL_TEXTURE_FORMAT && word(at + 4) != EGL_NO_TEXTURE)
+                texturePbuffers_[call.result()] = {word(at + 4)};
+        return;
+    }
+    case Fn::eglDestroySurface: return void(texturePbuffers_.erase(call.at(1)));
+    case Fn::eglMakeCurrent: return void(drawnPbuffers_[call.record.header().thread] = call.at(1));
+    case Fn::eglBindTexImage:
+    case Fn::eglReleaseTexImage: {
+        // One that was never drawn on has undefined contents.
+        const auto pbuffer = texturePbuffers_.find(call.at(1));
+        const auto surface = pbuffer == texturePbuffers_.end() ? nullptr : contexts_.surface(pbuffer->second.surface);
+        if (surface && inContext())
+            contexts_.display().bindAsTexture(surface->handle, call.canonical() == Fn::eglBindTexImage);
+        return;
+    }
+    default: return;
+    }
+}
+
+// A surface is recorded when it is first made current.
+void GlPlayer::setSurface(const RecordedCall& call) {
+    const auto number = [&](size_t index) { return call.at<int>(index); };
+    SurfaceSpec spec{number(1), number(2), number(3), number(4),         number(5),        number(6),
+                     number(7), number(8), number(9), call.at<bool>(10), call.at<bool>(11)};
+    const auto pbuffer = texturePbuffers_.find(drawnPbuffers_[call.record.header().thread]);
+    if (pbuffer != texturePbuffers_.end() && !pbuffer->second.surface) {
+        pbuffer->second.surface = number(0);
+        spec.textureFormat = pbuffer->second.format;
+    }
+    contexts_.setSurface(number(0), spec);
 }
 
 void GlPlayer::finish() {
@@ -173,25 +221,15 @@ void GlPlayer::finish() {
 void GlPlayer::restoreWindow(const RecordedCall& call) {
     const api::Bytes pixels = dataOf(call, 3);
     if (pixels.size() != uint64_t(call.at<uint32_t>(0)) * call.at<uint32_t>(1) * 4) return;
-    const auto isBlank = [](api::Bytes bytes) {
-        return bytes.size() <= 4 || std::memcmp(bytes.data(), bytes.data() + 4, bytes.size() - 4) == 0;
-    };
     contexts_.usePainter(*context_);
-    if (isBlank(pixels) && !pixels.empty()) {
-        const auto channel = [&](size_t index) { return float(pixels[index]) / 255; };
-        DRIVER(glClearColor)(channel(0), channel(1), channel(2), channel(3));
-        DRIVER(glClear)(GL_COLOR_BUFFER_BIT);
-    } else {
-        DRIVER(glWindowPos2i)(0, 0);
-        DRIVER(glDrawPixels)(call.at<int>(0), call.at<int>(1), GL_RGBA, GL_UNSIGNED_BYTE, pixels.data());
-    }
-    DRIVER(glFinish)();
+    paintWindow(call.at<int>(0), call.at<int>(1), pixels);
 }
 
 void GlPlayer::compareFrame(const RecordedCall& call) {
     const api::Bytes recorded = dataOf(call, 3);
     const int width = call.at<int>(0), height = call.at<int>(1);
     if (width <= 0 || height <= 0 || recorded.size() != size_t(width) * height * 4) return;
+    windowBuffers_.holdBack(call, *context_);
     // The frame belongs to the swap that follows.
     playback_.verifier.compareData(call.number + 1, "the presented frame", recorded,
                                    api::readWindowPixels(context_->features, width, height),
@@ -205,10 +243,7 @@ bool GlPlayer::playOwn(const RecordedCall& call) {
     case Fn::gpuscopeContext:
         contexts_.create(number(0), number(1), {call.at<bool>(2), number(3), number(4), number(5), number(6)});
         break;
-    case Fn::gpuscopeSurface:
-        contexts_.setSurface(number(0), {number(1), number(2), number(3), number(4), number(5), number(6), number(7),
-                                         number(8), number(9), call.at<bool>(10)});
-        break;
+    case Fn::gpuscopeSurface: setSurface(call); break;
     case Fn::gpuscopeBind: contexts_.bind(number(0), number(1), number(2)); break;
     case Fn::gpuscopeDestroyContext:
         context_ = nullptr;

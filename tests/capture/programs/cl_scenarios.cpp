@@ -93,6 +93,50 @@ struct Node {
 
 }  // namespace
 
+SCENARIO(subDevice) {
+    Device device(false);
+    const cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1,
+                                                   CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
+    ok(clCreateSubDevices(device.id, counts, 1, &device.id, nullptr));
+    device.context = clCreateContext(nullptr, 1, &device.id, nullptr, nullptr, nullptr);
+    device.queue = device.newQueue(0);
+    device.print(device.newBuffer());
+}
+
+SCENARIO(spirV) {
+    // kernel void store(global uint* out) { *out = 42; }
+    const std::vector<std::vector<uint32_t>> instructions = {
+        {17, 4},
+        {17, 6},
+        {14, 2, 2},                    // Capabilities Addresses and Kernel; 64-bit OpenCL.
+        {15, 6, 6, 0x726f7473, 0x65},  // The entry point %6, "store".
+        {19, 1},
+        {21, 2, 32, 0},
+        {32, 3, 5, 2},
+        {33, 4, 1, 3},
+        {43, 2, 5, 42},  // Types, and the constant %5.
+        {54, 1, 6, 0, 4},
+        {55, 3, 7},
+        {248, 8},
+        {62, 7, 5},
+        {253},
+        {56}};
+    std::vector<uint32_t> words = {0x07230203, 0x10000, 0, 9, 0};
+    for (std::vector<uint32_t> instruction : instructions) {
+        instruction[0] |= instruction.size() << 16;
+        words.insert(words.end(), instruction.begin(), instruction.end());
+    }
+    const Device device(false);
+    cl_program program = clCreateProgramWithIL(device.context, words.data(), 4 * words.size(), nullptr);
+    ok(clBuildProgram(program, 1, &device.id, "", nullptr, nullptr));
+    cl_kernel kernel = clCreateKernel(program, "store", nullptr);
+    cl_mem buffer = device.newBuffer();
+    setArgument(kernel, 0, buffer);
+    const size_t one = 1;
+    ok(clEnqueueNDRangeKernel(device.queue, kernel, 1, nullptr, &one, &one, 0, nullptr, nullptr));
+    device.print(buffer);
+}
+
 SCENARIO(launches) {
     const Device device;
     cl_mem buffer = device.newBuffer();

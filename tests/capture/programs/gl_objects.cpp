@@ -142,8 +142,33 @@ SCENARIO(limits) {
     const Window window;
     GLint alignment = 0;
     glGetIntegerv(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT, &alignment);
-    std::printf("alignment %d\n%s\n", alignment, reinterpret_cast<const char*>(glGetString(GL_EXTENSIONS)));
+    std::printf("alignment %d\n", alignment);
+    for (const GLenum text : {GL_EXTENSIONS, GL_VERSION, GL_SHADING_LANGUAGE_VERSION})
+        std::puts(reinterpret_cast<const char*>(glGetString(text)));
     glRectf(0, 0, 1, 1);
+    printPicture();
+}
+
+SCENARIO(pbufferAsTexture) {
+    const Window window;
+    const EGLint wanted[] = {
+        EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT, EGL_ALPHA_SIZE, 8, EGL_DEPTH_SIZE, 24,
+        EGL_NONE};
+    const EGLint attributes[] = {
+        EGL_WIDTH,          kSide,          EGL_HEIGHT, kSide, EGL_TEXTURE_FORMAT, EGL_TEXTURE_RGBA,
+        EGL_TEXTURE_TARGET, EGL_TEXTURE_2D, EGL_NONE};
+    EGLConfig config = nullptr;
+    EGLint count = 0;
+    eglChooseConfig(window.display, wanted, &config, 1, &count);
+    EGLSurface pbuffer = eglCreatePbufferSurface(window.display, config, attributes);
+    require(eglMakeCurrent(window.display, pbuffer, pbuffer, window.context), "a pbuffer for a texture");
+    glClear(GL_COLOR_BUFFER_BIT);
+    glRectf(-0.5f, 0, 1, 1);
+    eglMakeCurrent(window.display, window.surface, window.surface, window.context);
+    newTexture();
+    require(eglBindTexImage(window.display, pbuffer, EGL_BACK_BUFFER), "eglBindTexImage");
+    drawTexture();
+    eglReleaseTexImage(window.display, pbuffer, EGL_BACK_BUFFER);
     printPicture();
 }
 

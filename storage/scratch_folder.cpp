@@ -1,4 +1,4 @@
-#include "inspect/scratch_folder.h"
+#include "storage/scratch_folder.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <fstream>
 #include <system_error>
 
-namespace gpuscope::inspect {
+namespace gpuscope::storage {
 
 ScratchFolder::ScratchFolder() {
     std::string pattern = std::filesystem::temp_directory_path() / "gpuscope-XXXXXX";
@@ -25,4 +25,4 @@ std::string ScratchFolder::write(std::string_view name, std::string_view content
     return path(name);
 }
 
-}  // namespace gpuscope::inspect
+}  // namespace gpuscope::storage
