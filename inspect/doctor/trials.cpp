@@ -16,6 +16,7 @@
 #include "inspect/runs/api_probe.h"
 #include "inspect/runs/run_tool.h"
 #include "inspect/shaders/compilers.h"
+#include "replay/confinement/confinement.h"
 
 namespace gpuscope::inspect {
 namespace {
@@ -75,6 +76,17 @@ Diagnosis tryKernel() {
     utsname system{};
     uname(&system);
     return {Health::Ok, fmt::format("{} {}", system.sysname, system.release)};
+}
+
+Diagnosis tryConfinement() {
+    switch (replay::availableConfinement()) {
+    case replay::Confinement::SwitchedOff:
+        return {Health::Absent, "it is switched off, so a replay has all your rights", "unset GPUSCOPE_UNCONFINED"};
+    case replay::Confinement::NoLandlock:
+        return {Health::Absent, "the kernel has no Landlock, so a replay can write to your files",
+                "use Linux 5.13 or later, with landlock among its security modules (lsm=)"};
+    default: return {Health::Ok, "Landlock and seccomp"};
+    }
 }
 
 Diagnosis tryScratchFolder() {
@@ -156,13 +168,10 @@ Trial apiTrial(ProbedApi api, const decode::Chip* chip) {
 
 std::vector<Trial> trialsFor(const std::vector<const decode::Chip*>& chips) {
     std::vector<Trial> trials = {
-        {"installation", tryInstallation},
-        {"kernel", tryKernel},
-        {"scratch folder", tryScratchFolder},
-        {"plugins", tryPlugins},
-        {"GUI", tryGui},
-        {"display", tryDisplay},
-        {"LLVM disassembler", tryDisassembler},
+        {"installation", tryInstallation}, {"kernel", tryKernel},
+        {"confinement", tryConfinement},   {"scratch folder", tryScratchFolder},
+        {"plugins", tryPlugins},           {"GUI", tryGui},
+        {"display", tryDisplay},           {"LLVM disassembler", tryDisassembler},
         {"OpenCL C compiler", tryClang},
     };
     for (const ProbedApi api : {ProbedApi::OpenGl, ProbedApi::OpenCl}) {

@@ -1,12 +1,10 @@
 // `gpuscope check`: what in a capture's runs, or in a dump of packets, would stall or fault the GPU.
-#include "app/cli/commands/check.h"
-
 #include <fmt/core.h>
 
 #include <memory>
 
 #include "app/cli/command.h"
-#include "app/cli/json.h"
+#include "app/cli/output/check_output.h"
 #include "app/cli/rings.h"
 #include "decode/dumps/dump.h"
 #include "inspect/input_file.h"
@@ -22,42 +20,6 @@ struct Arguments {
     std::optional<std::string> dumpOfRing;
     bool json = false;
 };
-
-std::string placeOf(const inspect::PlacedFinding& placed) {
-    const inspect::Submission& submission = placed.submission;
-    std::string text = submission.event ? fmt::format("event {}, ", uint64_t(*submission.event)) : "";
-    text += fmt::format("submission {} on the {} ring", submission.number, nameOf(submission.ring));
-    if (!placed.packet) return text;
-    return text + fmt::format(", packet {}, {} at byte {:#x}", placed.packet->index, placed.packet->name,
-                              placed.packet->offset);
-}
-
-Json toJson(const inspect::PlacedFinding& placed) {
-    const inspect::Submission& submission = placed.submission;
-    Json packet;
-    if (const auto& place = placed.packet) {
-        packet = {{"index", place->index},
-                  {"name", place->name},
-                  {"buffer", uint64_t(place->buffer)},
-                  {"offset", place->offset}};
-    }
-    return {{"rule", nameOf(placed.finding.rule)}, {"event", submission.event}, {"submission", submission.number},
-            {"ring", nameOf(submission.ring)},     {"packet", packet},          {"field", placed.finding.field},
-            {"problem", placed.finding.problem},   {"fix", placed.finding.fix}, {"repeats", placed.repeats},
-            {"in_flight", placed.inFlight}};
-}
-
-Json toJson(const std::string& run, const inspect::CheckReport& report) {
-    Json findings = Json::array();
-    for (const inspect::PlacedFinding& placed : report.findings) findings.push_back(toJson(placed));
-    return {{"run", run},
-            {"submissions", report.submissions},
-            {"packets", report.packets},
-            {"draws", report.draws},
-            {"unnamed_registers", report.unnamedRegisters},
-            {"findings", findings},
-            {"findings_left_out", report.findingsLeftOut}};
-}
 
 NamedReports checkDump(const Arguments& arguments) {
     if (!arguments.chip) throw std::runtime_error("a dump does not name its chip; give --gpu CHIP");
@@ -87,28 +49,13 @@ int check(const Arguments& arguments) {
     int status = kDone;
     for (const auto& [run, report] : arguments.dumpOfRing ? checkDump(arguments) : checkCapture(arguments)) {
         if (!report.findings.empty()) status = kFoundSomething;
-        arguments.json ? list.push_back(toJson(run, report)) : printCheckReport(stdout, run, report);
+        arguments.json ? list.push_back(checkReportJson(run, report)) : printCheckReport(stdout, run, report);
     }
     if (arguments.json) printJson(list);
     return status;
 }
 
 }  // namespace
-
-void printCheckReport(std::FILE* out, const std::string& runName, const inspect::CheckReport& report) {
-    for (const inspect::PlacedFinding& placed : report.findings) {
-        const decode::Finding& finding = placed.finding;
-        fmt::print(out, "{}: {} [{}]\n", runName, placeOf(placed), nameOf(finding.rule));
-        fmt::print(out, "    {}{}{}\n    fix: {}\n", finding.field, finding.field.empty() ? "" : ": ", finding.problem,
-                   finding.fix);
-        for (const std::string& line : placed.inFlight) fmt::print(out, "    in flight: {}\n", line);
-        if (placed.repeats) fmt::print(out, "    later repeats: {}\n", placed.repeats);
-    }
-    fmt::print(out, "{}: findings {}, submissions {}, packets {}, draws and dispatches {}\n", runName,
-               report.findings.size() + report.findingsLeftOut, report.submissions, report.packets, report.draws);
-    if (report.findingsLeftOut)
-        fmt::print(out, "{}: only the first {} findings are listed\n", runName, inspect::kMaxFindings);
-}
 
 void declareCheck(const Command& root) {
     const auto arguments = std::make_shared<Arguments>();

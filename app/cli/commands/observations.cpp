@@ -101,7 +101,7 @@ void declareObservations(const Command& root) {
     timings.option("FILE", arguments->file, "The capture").required();
     timings.option("--top", arguments->top, "Only the slowest events, the slowest first").valueName("N");
     timings.option("--repeat", arguments->repeats, "Keep the shortest time of this many replays (3)").valueName("N");
-    timings.option("-o,--output", arguments->trace, "Write a new .json trace that Perfetto opens").valueName("OUT");
+    timings.option("-o,--output", arguments->trace, "Write a new .json trace that Perfetto opens").valueName("FILE");
     timings.flag("--json", arguments->json, "Print JSON");
     timings.action([arguments] { return printTimings(*arguments); });
 

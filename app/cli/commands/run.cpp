@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "app/cli/command.h"
-#include "app/cli/commands/check.h"
+#include "app/cli/output/check_output.h"
 #include "app/cli/output/kernel_findings.h"
 #include "inspect/runs/record_run.h"
 #include "inspect/scratch_folder.h"
@@ -19,10 +19,12 @@ struct Arguments {
     std::optional<std::string> output;
     bool check = false;
     bool skipDraws = false;
+    bool json = false;
     std::vector<std::string> program;
 };
 
 int run(const Arguments& arguments) {
+    if (arguments.json && !arguments.check) throw std::runtime_error("--json is for the report of --check");
     const decode::Chip& chip = decode::virtualChipNamed(arguments.chip);
     std::optional<inspect::ScratchFolder> scratch;
     const std::string path = arguments.output ? *arguments.output : scratch.emplace().path("run.gscope");
@@ -51,9 +53,15 @@ int run(const Arguments& arguments) {
     }
     if (!kernels) return recorded.status.asShellStatus();
     const inspect::CheckReport report = inspect::checkRun(data);
-    printCheckReport(stderr, std::string(chip.name), report);
     const inspect::KernelCheckReport inKernels = arguments.skipDraws ? inspect::KernelCheckReport{} : kernels->report();
-    printKernelFindings(stderr, chip.name, inKernels);
+    if (arguments.json) {
+        Json json = checkReportJson(std::string(chip.name), report);
+        json["kernels"] = kernelFindingsJson(inKernels);
+        fmt::print(stderr, "\n{}\n", json.dump(-1, ' ', false, Json::error_handler_t::replace));
+    } else {
+        printCheckReport(stderr, std::string(chip.name), report);
+        printKernelFindings(stderr, chip.name, inKernels);
+    }
     const int status = recorded.status.asShellStatus();
     return status == 0 && report.findings.size() + inKernels.findings.size() > 0 ? kFoundSomething : status;
 }
@@ -72,6 +80,7 @@ void declareRun(const Command& root) {
                  "Pass over draws and dispatches; what the program reads back is then wrong");
     command.option("-o,--output", arguments->output, "Keep the submissions in a new capture, without API calls")
         .valueName("FILE");
+    command.flag("--json", arguments->json, "Give the report of --check as JSON, in the last line of standard error");
     command.option("PROGRAM", arguments->program, "The program and its arguments, after --").required();
     command.action([arguments] { return run(*arguments); });
 }

@@ -26,14 +26,14 @@ const OptionDescription* positionalAfter(const CommandDescription& command, size
 void offer(std::string_view word, std::string_view help) { fmt::print("{}\t{}\n", word, help); }
 
 void offerValues(const CommandDescription& root, const OptionDescription& option) {
-    if (decode::text::isAnyOf(option.value, {"FILE", "INPUT", "OUT", "PNG", "PICTURE", "DUMP", "WORDS", "A", "B"}))
+    if (decode::text::isAnyOf(option.value, {"FILE", "INPUT", "PNG", "PICTURE", "DUMP", "WORDS", "A", "B"}))
         return fmt::print("files\n");
     if (option.value == "DIR") return fmt::print("folders\n");
     fmt::print("words\n");
     for (const std::string& choice : option.choices) offer(choice, "");
     if (option.value == "CHIP")
         for (const decode::Chip& chip : decode::virtualChips()) offer(chip.name, chip.product);
-    if (option.value == "COMMAND")
+    if (option.isPositional() && option.value == "COMMAND")
         for (const CommandDescription& command : root.commands) offer(command.name, command.summary);
 }
 

@@ -28,6 +28,7 @@ std::vector<Section> closingSections() {
         {"Environment",
          "Variable",
          {{"GPUSCOPE_PLUGIN_PATH", "More folders of plugins: absolute paths, separated by colons"},
+          {"GPUSCOPE_UNCONFINED", "With 1, replays and compilers may write files and open sockets"},
           {"GPUSCOPE_VGPU_INSTRUCTION_LIMIT", "How many instructions a work-group may run on a virtual chip"},
           {"TMPDIR", "Where scratch files go"}}},
         {"Files",

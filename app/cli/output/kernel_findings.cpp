@@ -16,7 +16,33 @@ void printPlace(std::FILE* out, std::string_view lead, const decode::KernelPlace
     fmt::print(out, "        {:#06x}: {}\n", place.offset, place.instruction);
 }
 
+Json placeJson(const decode::KernelPlace& place, const inspect::SourceLine& line) {
+    Json json = {{"item", place.item}, {"group", place.group},   {"wave", place.wave},
+                 {"lane", place.lane}, {"offset", place.offset}, {"instruction", place.instruction}};
+    if (line.number) json.update({{"file", line.file}, {"line", line.number}, {"source", line.text}});
+    return json;
+}
+
 }  // namespace
+
+Json kernelFindingsJson(const inspect::KernelCheckReport& report) {
+    Json findings = Json::array();
+    for (const inspect::PlacedKernelFinding& placed : report.findings) {
+        const decode::KernelFinding& finding = placed.finding;
+        Json places = Json::array();
+        for (size_t i = 0; i < finding.places.size(); ++i)
+            places.push_back(placeJson(finding.places[i], placed.lines[i]));
+        findings.push_back({{"rule", nameOf(finding.rule)},
+                            {"kernel", placed.kernel},
+                            {"launch", placed.launch},
+                            {"argument", finding.argument < 0 ? Json() : Json(finding.argument)},
+                            {"problem", finding.problem},
+                            {"places", places},
+                            {"notes", placed.notes},
+                            {"repeats", finding.times - 1}});
+    }
+    return {{"dispatches", report.dispatches}, {"unchecked_launches", report.unpairedLaunches}, {"findings", findings}};
+}
 
 void printKernelFindings(std::FILE* out, std::string_view chip, const inspect::KernelCheckReport& report) {
     for (const inspect::PlacedKernelFinding& placed : report.findings) {

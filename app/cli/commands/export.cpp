@@ -1,14 +1,12 @@
-// `gpuscope export` and `gpuscope uses`: one resource's contents, and its life.
+// `gpuscope export`: one resource's contents at an event.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <memory>
 
 #include "app/cli/command.h"
-#include "app/cli/json.h"
 #include "app/cli/with_progress.h"
 #include "inspect/image/contents_image.h"
-#include "inspect/session/call_text.h"
 #include "inspect/session/session.h"
 
 namespace gpuscope::cli {
@@ -19,7 +17,7 @@ struct Arguments {
     uint64_t event = 0;
     uint32_t level = 0;
     std::optional<uint32_t> sample;
-    bool before = false, json = false;
+    bool before = false;
 };
 
 bool isTarget(const replay::Binding& binding) {
@@ -50,48 +48,24 @@ void exportResource(inspect::Session& session, const Arguments& arguments) {
         (binding && isTarget(*binding)) || id.starts_with("window:") || id.starts_with("renderbuffer:"));
 }
 
-void printUses(const Arguments& arguments) {
-    inspect::Session session(arguments.file);
-    const auto uses = withProgress(session, [&] { return session.uses(arguments.resource); });
-    if (uses.empty())
-        throw std::runtime_error(
-            fmt::format("no event uses {}; 'show state' gives the ids of an event's resources", arguments.resource));
-    inspect::CallPrinter printer(session.file());
-    std::optional<JsonList> list;
-    if (arguments.json) list.emplace();
-    for (const replay::ResourceUse& use : uses) {
-        const std::string text = printer.line(session.event(storage::EventId{use.event}).call);
-        list ? list->add({{"event", use.event}, {"reads", use.reads}, {"writes", use.writes}, {"text", text}})
-             : fmt::print("{:>7}  {}{}  {}\n", use.event, use.reads ? 'r' : '-', use.writes ? 'w' : '-', text);
-    }
-    if (list) list->finish();
-}
-
 }  // namespace
 
-void declareResources(const Command& root) {
+void declareExport(const Command& root) {
     const auto arguments = std::make_shared<Arguments>();
-    const Command save = root.subcommand("export", "Save a buffer, texture or target as it is at an event");
-    save.option("FILE", arguments->file, "The capture").required();
-    save.option("EVENT", arguments->event, "Its number, as 'events' lists it").required();
-    save.option("RESOURCE", arguments->resource, "An id, name or label from 'show state', or color or depth")
+    const Command command = root.subcommand("export", "Save a buffer, texture or target as it is at an event");
+    command.option("FILE", arguments->file, "The capture").required();
+    command.option("EVENT", arguments->event, "Its number, as 'events' lists it").required();
+    command.option("RESOURCE", arguments->resource, "An id, name or label from 'show state', or color or depth")
         .required();
-    save.option("-o,--output", arguments->output, "A new .png, .exr, .dds or .raw file").valueName("FILE").required();
-    save.flag("--before", arguments->before, "As it was before the event, not after");
-    save.option("--level", arguments->level, "The mip level").valueName("N");
-    save.option("--sample", arguments->sample, "One sample, not the resolved picture").valueName("N");
-    save.action([arguments] {
+    command.option("-o,--output", arguments->output, "A new .png, .exr, .dds or .raw file")
+        .valueName("FILE")
+        .required();
+    command.flag("--before", arguments->before, "As it was before the event, not after");
+    command.option("--level", arguments->level, "The mip level").valueName("N");
+    command.option("--sample", arguments->sample, "One sample, not the resolved picture").valueName("N");
+    command.action([arguments] {
         inspect::Session session(arguments->file);
         withProgress(session, [&] { exportResource(session, *arguments); });
-        return kDone;
-    });
-
-    const Command uses = root.subcommand("uses", "List the events that read or write a resource");
-    uses.option("FILE", arguments->file, "The capture").required();
-    uses.option("RESOURCE", arguments->resource, "An id from 'show state'").required();
-    uses.flag("--json", arguments->json, "Print JSON");
-    uses.action([arguments] {
-        printUses(*arguments);
         return kDone;
     });
 }
