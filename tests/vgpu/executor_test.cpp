@@ -1,7 +1,8 @@
-// Kernels that Mesa compiles and a virtual chip executes. piglit's runners compare the results.
+// Kernels and draws that Mesa compiles and a virtual chip executes. piglit's runners compare the results.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "decode/text.h"
 #include "tests/support/files.h"
 #include "tests/support/process.h"
 #include "tests/vgpu/mesa_version.h"
@@ -37,12 +38,73 @@ TEST_P(GcnChip, NumbersTheItemsOfAComputeShaderInThreeDimensions) {
     EXPECT_THAT(outcome.out, HasSubstr(kPassed)) << outcome;
 }
 
+TEST_P(GcnChip, NeverReadsAFastClearAsPixels) {
+    const Outcome outcome = runOn(GetParam(), shaderRunner(sourcePath("tests/vgpu/kernels/fast_clear.shader_test")));
+    EXPECT_THAT(outcome.out, HasSubstr(kPassed)) << outcome;
+}
+
 INSTANTIATE_TEST_SUITE_P(Executor, GcnChip, testing::Values("pitcairn", "hawaii", "polaris10", "vega10"),
                          [](const auto& instance) { return instance.param; });
 
 TEST(Executor, ReadsTheSizeOfAnIndirectDispatchFromMemory) {
     const Outcome outcome = runOn("hawaii", {kPiglit + "/bin/arb_compute_shader-indirect-compute", "-auto", "-fbo"});
     EXPECT_THAT(outcome.out, HasSubstr(kPassed)) << outcome;
+}
+
+// A chip, then one of piglit's programs and its arguments.
+Outcome runPiglit(std::string_view line) {
+    const auto words = decode::text::split(line, ' ');
+    std::vector<std::string> command{kPiglit + "/bin/" + std::string(words[1])};
+    command.insert(command.end(), words.begin() + 2, words.end());
+    command.insert(command.end(), {"-auto", "-fbo"});
+    return runOn(std::string(words[0]), command);
+}
+
+TEST(Executor, SamplesAndStoresImagesAsPiglitExpects) {
+    for (const char* line : {
+             "pitcairn texwrap 2D GL_RGBA8",
+             "vega10 texwrap 3D GL_RGBA8 bordercolor",
+             "hawaii texwrap GL_EXT_texture_compression_s3tc bordercolor",
+             "vega10 tex-miplevel-selection textureGradOffset 2DArrayShadow",
+             "hawaii textureGather fs rgba 3 uint Cube repeat",
+             "vega10 textureGather vs rg 1 int 2DArray clamp",
+             "polaris10 arb_seamless_cubemap",
+             "hawaii arb_shader_image_load_store-level",
+             "vega10 arb_shader_image_load_store-layer",
+             "polaris10 arb_texture_buffer_object-formats fs core",
+         }) {
+        const Outcome outcome = runPiglit(line);
+        EXPECT_THAT(outcome.out, HasSubstr(kPassed)) << line << outcome;
+    }
+}
+
+TEST(Executor, DrawsAsPiglitExpects) {
+    for (const char* line : {"vega10 fbo-stencil clear GL_DEPTH24_STENCIL8", "pitcairn occlusion_query",
+                             "hawaii arb_shader_image_load_store-early-z", "polaris10 fbo-drawbuffers2-blend",
+                             "hawaii provoking-vertex"}) {
+        const Outcome outcome = runPiglit(line);
+        EXPECT_THAT(outcome.out, HasSubstr(kPassed)) << line << outcome;
+    }
+}
+
+TEST(Executor, LosesTheDeviceOverADrawThatIsNotSimple) {
+    for (const auto& [line, cause] : {
+             std::pair{"hawaii texelFetch gs sampler2D", "a draw with a geometry shader"},
+             std::pair{"vega10 line-flat-clip-color", "a draw with primitives of type DI_PT_LINE"},
+         }) {
+        const Outcome outcome = runPiglit(line);
+        EXPECT_NE(outcome.status, 0) << outcome;
+        EXPECT_THAT(outcome.err, HasSubstr(std::string("is lost: ") + cause));
+    }
+}
+
+TEST(Executor, RefusesCompressedSurfaces) {
+    // Without `run`, nothing has asked Mesa to leave DCC off.
+    const Outcome outcome =
+        run({kPiglit + "/bin/fcc-read-after-clear", "sample", "tex", "-auto", "-fbo"},
+            {{"LD_PRELOAD=" + buildPath("lib/gpuscope/libgpuscope-vgpu.so"), "GPUSCOPE_VGPU_CHIP=vega10"}});
+    EXPECT_NE(outcome.status, 0) << outcome;
+    EXPECT_THAT(outcome.err, testing::ContainsRegex("is lost: .* DCC .*may have compressed"));
 }
 
 TEST(Executor, StopsAndShowsAKernelThatCannotGoOn) {

@@ -52,7 +52,6 @@ PixelStage::PixelStage(const Draw& draw)
     const uint32_t mode = draw.field("CB_COLOR_CONTROL", "MODE");
     if (mode > kEliminateFastClear) refuseDraw("a resolve or a decompression");
     onlyExpandsClears_ = mode == kEliminateFastClear;
-    if (loadedInputs_ & (1 << PullModel | 1 << LineStipple)) refuseDraw("pull-model interpolation or stipple");
 
     for (uint32_t i = 0; i < draw.hardware.shaders.back().interpolants; ++i) {
         const std::string control = fmt::format("SPI_PS_INPUT_CNTL_{}", i);
@@ -116,8 +115,11 @@ void PixelStage::loadInputs(Wave& wave) const {
         if (!bits(allocatedInputs_, input, 1)) continue;
         isLoaded = bits(loadedInputs_, input, 1);
         switch (input) {
-        case PullModel: next += 3; break;
-        case LineStipple: ++next; break;
+        case PullModel:
+            for (size_t i = 0; i < 3; ++i)
+                load([&](const Pixel& pixel) { return bitsOf((i < 2 ? pixel.perspective[i] : 1) / pixel.w); });
+            break;
+        case LineStipple: ++next; break;  // Only lines have it, but drivers ask for it as the cheapest input.
         case PositionX: load([&](const Pixel& pixel) { return bitsOf(float(pixel.x) + centre_); }); break;
         case PositionY: load([&](const Pixel& pixel) { return bitsOf(float(pixel.y) + centre_); }); break;
         case PositionZ: load([](const Pixel& pixel) { return bitsOf(pixel.z); }); break;

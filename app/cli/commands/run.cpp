@@ -70,8 +70,8 @@ int run(const Arguments& arguments) {
 
 void declareRun(const Command& root) {
     const auto arguments = std::make_shared<Arguments>();
-    const Command command = root.subcommand(
-        "run", "Run a program on a virtual chip; GCN chips execute its kernels, and a draw loses the device");
+    const Command command =
+        root.subcommand("run", "Run a program on a virtual chip; GCN chips execute its kernels and simple draws");
     command.option("--gpu", arguments->chip, "The virtual chip").valueName("CHIP").required();
     command.flag(
         "--check", arguments->check,

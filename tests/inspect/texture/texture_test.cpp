@@ -7,6 +7,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "decode/packets/packet_walker.h"
 #include "decode/text.h"
 #include "decode/tiling/array_modes.h"
 #include "decode/tiling/copy.h"
@@ -211,6 +212,38 @@ TEST_F(CapturedTextures, AnUploadShowsTheBytesThatTheChipWrote) {
         for (const json& channel : shown["texels"][0]["value"])
             wanted += fmt::format("{}{:02x}", wanted.empty() ? "" : " ", std::lround(channel.get<double>() * 255));
         EXPECT_EQ(shown["texels"][0]["bytes"], wanted);
+    }
+}
+
+// What Mesa 22.3 submitted to copy 1024x513 pixels of four bytes to a linear image, and what it logged of the source.
+TEST(SdmaCopy, HasTheLayoutThatTheDriverLogged) {
+    struct Submitted {
+        const char* chip;
+        std::array<uint32_t, 14> words;
+        Surface logged;
+    };
+    const Submitted cases[] = {
+        {"hawaii",
+         {0x80000501, 0xe00000, 1, 0, 0x7f0000, 0x27ff, 0x44601922, 0x1200000, 1, 0, 0x3ff0000, 0x803ff, 0x2010400, 1},
+         {.tileIndex = 14}},
+        {"polaris10",
+         {0x80000501, 0xe00000, 1, 0, 0x7f0000, 0x27ff, 0x32681922, 0x1200000, 1, 0, 0x3ff0000, 0x803ff, 0x20003ff, 0},
+         {.tileIndex = 14}},
+        {"vega10",
+         {0x80000501, 0x1808000, 0xffff8001, 0, 0x3ff0000, 0x200, 0x3ff02d2, 0x1c00000, 0xffff8001, 0, 0x3ff0000,
+          0x803ff, 0x20003ff, 0},
+         {.swizzleMode = 26}},
+    };
+    for (auto [name, words, logged] : cases) {
+        const Chip& chip = chipNamed(name);
+        const BoxCopy copy = boxCopyOf(PacketWalker(chip.generation, Ring::Dma, words).next().value()).value();
+        EXPECT_EQ(copy.size, (Extent{1024, 513, 1})) << name;
+        EXPECT_EQ(copy.destination.pitch, 1024U) << name;
+        logged.width = 1024;
+        logged.height = 513;
+        const Layout wanted = layoutOf(chip, logged), found = layoutOf(chip, copy.source.tiled.value());
+        for (uint32_t y = 0; y < 513; ++y)
+            ASSERT_EQ(found.offsetOf({y * 37 % 1024, y}), wanted.offsetOf({y * 37 % 1024, y})) << name;
     }
 }
 
