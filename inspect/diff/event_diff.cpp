@@ -172,6 +172,7 @@ CaptureDifferences compareSides(const DiffSide& before, const DiffSide& after, s
     std::optional<Session> other;
     if (before.path != after.path) other.emplace(after.path);
     Session& second = other ? *other : first;
+    first.needsOnlyState = second.needsOnlyState = true;
     const auto firstRun = openRun(first, before, found.notes), secondRun = openRun(second, after, found.notes);
     const ComparedRun left{first, firstRun.get()}, right{second, secondRun.get()};
 

@@ -116,8 +116,9 @@ std::vector<std::string> Session::replayProblems(storage::RunId run, EventId id)
     return problems;
 }
 
-Worker& Session::workerAtOrBefore(uint64_t call) {
-    if (!worker_ || !worker_->canReach(call)) {
+Worker& Session::workerAtOrBefore(uint64_t call, bool skipsDraws) {
+    if (!worker_ || !worker_->canReach(call) || (workerSkipsDraws_ && !skipsDraws)) {
+        workerSkipsDraws_ = skipsDraws;
         worker_.reset();
         worker_ = std::make_unique<Worker>(file_->path());
     }
@@ -128,7 +129,13 @@ Worker& Session::workerAtOrBefore(uint64_t call) {
 const replay::EventState& Session::state(EventId id) {
     if (const auto cached = cache_->states.find(id); cached != cache_->states.end()) return cached->second;
     const uint64_t end = uint64_t(event(id).call) + 1;
-    replay::Reply reply = workerAtOrBefore(end).ask({.task = replay::Task::State, .end = end, .inspect = true});
+    replay::Reply reply =
+        workerAtOrBefore(end, needsOnlyState)
+            .ask({.task = replay::Task::State, .end = end, .inspect = true, .skipsDraws = needsOnlyState});
+    if (reply.stateNeedsDraws) {
+        needsOnlyState = false;
+        return state(id);
+    }
     return cache_->states[id] = std::move(reply.state);
 }
 
@@ -164,7 +171,7 @@ std::vector<replay::ResourceUse> Session::uses(const std::string& resource) {
         // A worker of its own, so that the other keeps its place.
         Worker worker(file_->path());
         worker.onProgress = onProgress;
-        cache_->uses = worker.ask({.task = replay::Task::Uses, .inspect = true}).uses;
+        cache_->uses = worker.ask({.task = replay::Task::Uses, .inspect = true, .skipsDraws = true}).uses;
     }
     std::vector<replay::ResourceUse> found;
     std::ranges::copy_if(*cache_->uses, std::back_inserter(found),

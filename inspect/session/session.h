@@ -64,16 +64,20 @@ public:
     // The events that read or write the resource, in order. The first use replays the whole capture.
     std::vector<replay::ResourceUse> uses(const std::string& resource);
 
+    // Set it where no contents will be asked for. State then comes from a replay that leaves out draws and launches.
+    bool needsOnlyState = false;
+
     // Called about ten times a second while a replay runs. Returning false cancels it.
     std::function<bool(uint64_t call, uint64_t end)> onProgress;
 
 private:
     struct Cache;
 
-    Worker& workerAtOrBefore(uint64_t call);
+    Worker& workerAtOrBefore(uint64_t call, bool skipsDraws = false);
 
     std::unique_ptr<storage::CaptureFile> file_;
     std::unique_ptr<Worker> worker_;
+    bool workerSkipsDraws_ = false;
     std::unique_ptr<Cache> cache_;
 };
 

@@ -48,13 +48,14 @@ FIELDS(OverlayRequest, kind, targets, firstCall)
 FIELDS(FragmentCounts, reaching, passing, viewport, scissor, scissors, note)
 FIELDS(SourceEdit, original, edited)
 FIELDS(BuildLog, edit, failed, linesBefore, text)
-FIELDS(Request, task, path, end, verify, window, serialise, skipsExecution, inspect, edits, eventCall, contents, pixel,
-       mesh, overlay)
+FIELDS(Request, task, path, end, verify, window, serialise, skipsExecution, inspect, skipsDraws, edits, eventCall,
+       contents, pixel, mesh, overlay)
 FIELDS(StandaloneLaunch, launch, source, arguments, memory, written)
 FIELDS(Finding, call, text)
 FIELDS(Report, device, driver, sameDriver, calls, compared, comparedData, mismatchCount, problemCount, mismatches,
        problems)
-FIELDS(Reply, error, report, state, contents, uses, limits, history, times, messages, mesh, overlay, builds)
+FIELDS(Reply, error, report, state, stateNeedsDraws, contents, uses, limits, history, times, messages, mesh, overlay,
+       builds)
 
 namespace {
 

@@ -53,6 +53,7 @@ struct Request {
     bool serialise = false;       // Finish after each event, and mark it for the DRM hook.
     bool skipsExecution = false;  // As on a virtual chip, where the order of commands cannot matter.
     bool inspect = false;         // Keep what State needs.
+    bool skipsDraws = false;      // For State and Uses alone, which then come much sooner. Kernels are skipped too.
     std::vector<SourceEdit> edits;
 
     uint64_t eventCall = 0;  // For Read: names belong to the context of this call.
@@ -82,6 +83,7 @@ struct Reply {
     std::string error;
     Report report;
     EventState state;
+    bool stateNeedsDraws = false;  // It must be asked again, of a worker that skips none.
     Contents contents;
     std::vector<ResourceUse> uses;
     std::string limits;

@@ -38,6 +38,7 @@ Reply answer(const Request& request, Player*& player, Progress& progress) {
     if (!reply.builds.empty() && reply.builds.back().failed) return reply;
     player->playTo(request.end);
     if (request.task == Task::State) reply.state = player->state();
+    reply.stateNeedsDraws = player->idleWork().mayHaveChanged(reply.state);
     if (request.task == Task::Read) reply.contents = player->contents(request.eventCall, request.contents);
     if (request.task == Task::Play) reply.report = player->report();
     return reply;

@@ -63,7 +63,7 @@ void Player::playTo(uint64_t end, const Observer& observer) {
 void Player::play(const RecordedCall& call, const Observer& observer) {
     if (!call.function) throw std::runtime_error("this build of gpuscope does not know the function");
     Process& process = processOf(call);
-    if (call.function->has(api::kNotReplayed)) return;
+    if (call.function->has(api::kNotReplayed) || (mode_.skipsDraws && idleWork_.leavesOut(call))) return;
     if (call.function->has(api::kExternal))
         throw std::runtime_error("it uses an object or code that a capture cannot hold");
     switch (call.function->api) {

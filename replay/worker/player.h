@@ -9,6 +9,7 @@
 
 #include "replay/worker/cl/cl_player.h"
 #include "replay/worker/gl/gl_player.h"
+#include "replay/worker/idle_work.h"
 
 namespace gpuscope::replay {
 
@@ -28,6 +29,7 @@ public:
     // Plays to the end.
     std::vector<ResourceUse> uses();
 
+    const IdleWork& idleWork() const { return idleWork_; }
     const Report& report() const { return verifier_.report; }
 
 private:
@@ -53,6 +55,7 @@ private:
     std::unique_ptr<storage::CaptureFile> file_;
     CallReader reader_, lookup_;
     Verifier verifier_;
+    IdleWork idleWork_;
     EglDisplay display_;
     std::map<uint32_t, Process> processes_;
     std::pair<uint32_t, Process*> recent_{UINT32_MAX, nullptr};  // By thread.

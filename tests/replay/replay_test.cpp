@@ -54,6 +54,11 @@ TEST_F(Replay, AReadBackThatWritesNothingIsAMismatch) {
     EXPECT_THAT(ask("replay", {"--verify"}).out, HasSubstr("glReadPixels wrote nothing"));
 }
 
+TEST_F(Replay, StateHasAUniformThatAnEarlierDispatchWrote) {
+    capture(gl("computedUniform"));
+    EXPECT_THAT(ask("show", {lastEvent("dispatch"), "state"}).out, testing::ContainsRegex("before[^\n]* 7007"));
+}
+
 TEST_F(Replay, AWrongKernelResultIsFound) {
     capture(cl("launches"));
     tamper("clSetKernelArg", [](uint64_t* slots) { slots[6] = 6; });  // After the result and the attachment's header.

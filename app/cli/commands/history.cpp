@@ -96,6 +96,7 @@ int run(const Arguments& arguments) {
     parsePixel(arguments.pixel, question);
     if (arguments.from) question.from = storage::EventId{*arguments.from};
     inspect::Session session(arguments.file);
+    session.needsOnlyState = true;
     const inspect::PixelHistory history =
         withProgress(session, [&] { return inspect::pixelHistory(session, question); });
     if (arguments.json) {

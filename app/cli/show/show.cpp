@@ -38,6 +38,7 @@ int run(const Arguments& arguments) {
     inspect::Session session(arguments.file);
     const Section* section =
         std::ranges::find_if(kSections, [&](const Section& known) { return known.name == arguments.section; });
+    session.needsOnlyState = section->show != showTexture;
     const ShowRequest request{arguments, session, session.event(storage::EventId{arguments.event})};
     withProgress(session, [&] { section->show(request); });
     return kDone;

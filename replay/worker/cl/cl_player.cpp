@@ -189,6 +189,10 @@ bool ClPlayer::adapt(const RecordedCall& call) {
             replaceEvent(callbacks_.insert({call.at(0), nullptr})->second, live_.at<cl_event>(0));
         return true;
     case Fn::clSetUserEventStatus: return playback_.mode.skipsExecution;
+    case Fn::clEnqueueNDRangeKernel:
+        if (!playback_.mode.skipsDraws) return false;
+        if (auto* event = live_.at<cl_event*>(8)) DRIVER(clEnqueueMarker)(live_.at<cl_command_queue>(0), event);
+        return true;
     case Fn::clEnqueueSVMFree:
         if (call.at(3)) live_.set(3, &leaveToTheProgram);
         return false;

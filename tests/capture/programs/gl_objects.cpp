@@ -120,6 +120,28 @@ SCENARIO(programBinary) {
     printPicture();
 }
 
+// The second dispatch takes as a uniform what the first one wrote.
+SCENARIO(computedUniform) {
+    const Window window(Profile::Core);
+    const char* source = R"(#version 430
+        layout(local_size_x = 1) in;
+        layout(binding = 0) uniform Before { int before; };
+        layout(binding = 0) buffer After { int after; };
+        void main() { after = before * 1001; })";
+    glUseProgram(glCreateShaderProgramv(GL_COMPUTE_SHADER, 1, &source));
+    const int first[4] = {7};
+    GLuint buffers[2];
+    glCreateBuffers(2, buffers);
+    for (const GLuint buffer : buffers) glNamedBufferData(buffer, sizeof first, first, GL_DYNAMIC_COPY);
+    for (const int turn : {0, 1}) {
+        glBindBufferBase(GL_UNIFORM_BUFFER, 0, buffers[turn]);
+        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffers[1 - turn]);
+        glDispatchCompute(1, 1, 1);
+        glMemoryBarrier(GL_ALL_BARRIER_BITS);
+    }
+    require(glGetError() == GL_NO_ERROR, "no GL error");
+}
+
 SCENARIO(queryFeedsDraw) {
     const Window window(Profile::Core);
     checkerboard();
