@@ -38,6 +38,8 @@ def read_enumerants(path: Path, api: str) -> list[Enumerant]:
         elif match := re.match(r"#define ((?:CL|EGL)_\w+)\s+(?:(-?\d+|0x[0-9A-Fa-f]{1,8})|\(1 << (\d+)\))\s*$", line):
             value = int(match[2], 0) if match[2] else 1 << int(match[3])
             groups = ["Status"] if "Error Codes" in comment or value < -1000 else re.findall(r"cl_\w+", comment)
+            if match[1].startswith("EGL_PLATFORM_"):
+                groups = ["Platform"]  # GBM's shares its number with a Wayland texture format.
             if value < 1 << 32:
                 enumerants.append(Enumerant(match[1], api, value & 0xFFFFFFFF, groups, bool(match[3])))
     return enumerants

@@ -96,7 +96,13 @@ void WindowBuffers::play(const RecordedCall& call, GlContext& context, const std
         context.isInPrimitive = false;
         return finishDrawToBoth();
     }
-    if (function == Fn::glBegin || call.function->event != api::EventKind::None) return playEvent(call, issue);
+    // A query fails between glBegin and glEnd, with the error that the call itself raises there.
+    if (!context.namesFront && !glInteger(GL_MAX_TEXTURE_SIZE)) return issue();
+    if (function == Fn::glBegin || call.function->event != api::EventKind::None) {
+        playEvent(call, issue);
+        context.isInPrimitive = function == Fn::glBegin;
+        return context.isInPrimitive ? void() : finishDrawToBoth();
+    }
     issue();
     if (!context.draw->spec.doubleBuffered || contexts_.display().isWindowed()) return;
     const auto named = function == Fn::glDrawBuffers ? glInteger(GL_DRAW_BUFFER) : call.at(call.function->arity - 1);
@@ -135,8 +141,6 @@ void WindowBuffers::playEvent(const RecordedCall& call, const std::function<void
     if (both) surface.beforeDrawToBoth = this->read();
     const bool readsOther = isCopy && copiesColour(call) && (surface.holdsFront ? read.back : read.front);
     readsOther ? copyAcross(issue) : issue();
-    context_->isInPrimitive = function == Fn::glBegin;
-    if (!context_->isInPrimitive) finishDrawToBoth();
 }
 
 void WindowBuffers::copyAcross(const std::function<void()>& issue) {

@@ -127,6 +127,9 @@ SCENARIO(spirV) {
         words.insert(words.end(), instruction.begin(), instruction.end());
     }
     const Device device(false);
+    char languages[256] = {};
+    clGetDeviceInfo(device.id, CL_DEVICE_IL_VERSION, sizeof languages, languages, nullptr);
+    require(languages[0], "the device takes SPIR-V");
     cl_program program = clCreateProgramWithIL(device.context, words.data(), 4 * words.size(), nullptr);
     ok(clBuildProgram(program, 1, &device.id, "", nullptr, nullptr));
     cl_kernel kernel = clCreateKernel(program, "store", nullptr);
