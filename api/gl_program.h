@@ -1,6 +1,7 @@
 // Asks the driver what a linked GL program contains.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 

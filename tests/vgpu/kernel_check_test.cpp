@@ -11,15 +11,17 @@ namespace {
 using testing::ContainsRegex;
 using testing::HasSubstr;
 
-Outcome checked(const std::string& chip, std::vector<std::string> command) {
-    command.insert(command.begin(), {"run", "--gpu", chip, "--check", "--"});
+Outcome checked(const std::string& chip, std::vector<std::string> command, std::vector<std::string> options = {}) {
+    options.insert(options.begin(), {"run", "--gpu", chip, "--check"});
+    options.emplace_back("--");
+    command.insert(command.begin(), options.begin(), options.end());
     return gpuscope(command, {{"PIGLIT_PLATFORM=surfaceless_egl"}});
 }
 
-Outcome withBugs(const std::string& chip, const std::string& bugs) {
+Outcome withBugs(const std::string& chip, const std::string& bugs, const std::vector<std::string>& options = {}) {
     const TempFolder folder;
     const std::string source = "#define PLANTED " + bugs + "\n" + readFile(sourcePath("tests/vgpu/kernels/planted.cl"));
-    return checked(chip, {kPiglit + "/bin/cl-program-tester", folder.write("planted.cl", source)});
+    return checked(chip, {kPiglit + "/bin/cl-program-tester", folder.write("planted.cl", source)}, options);
 }
 
 TEST(KernelCheck, IsSilentOnTheCorrectKernels) {
@@ -43,6 +45,12 @@ TEST(KernelCheck, NamesTheKernelItemInstructionAndLineOfEachBug) {
     EXPECT_THAT(outcome.err, HasSubstr("kernel count, launch 2 [uninitialised-lds]"));
     EXPECT_THAT(outcome.err, ContainsRegex("kernel by_hand, launch 3 .missing-wait.\n.*s_waitcnt lgkmcnt.1. would"));
     EXPECT_THAT(outcome.err, HasSubstr("findings in kernels 5,"));
+}
+
+TEST(KernelCheck, ReportsAsJsonInTheLastLine) {
+    const Outcome outcome = withBugs("hawaii", "overrun", {"--json"});
+    EXPECT_EQ(outcome.status, 1) << outcome;
+    EXPECT_THAT(outcome.err, ContainsRegex(R"("rule":"outside-buffer".*"item":.255,0,0.*"line":42.*[}][}]\s$)"));
 }
 
 TEST(KernelCheck, FindsLanesThatMissABarrierOrShareAByte) {
