@@ -5,6 +5,8 @@
 #include <tinyexr.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <cstring>
 #include <stdexcept>
 
 #include "inspect/files.h"
@@ -43,7 +45,8 @@ void writePng(NewFile& file, const Image& image) {
                   .height = image.height * image.depth,
                   .format = PNG_FORMAT_RGBA};
     if (!png_image_write_to_stdio(&png, file.stream(), 0, pixels.data(), 0, nullptr))
-        throw std::runtime_error(fmt::format("cannot write {}: {}", file.path().string(), png.message));
+        throw std::runtime_error(fmt::format("cannot write {}: {}", file.path().string(),
+                                             std::ferror(file.stream()) ? std::strerror(errno) : png.message));
 }
 
 void writeExr(const NewFile& file, const Image& image) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "storage/call_chunks.h"
+#include "storage/page_checks.h"
 
 namespace gpuscope::inspect {
 
@@ -12,6 +13,7 @@ Summary summarise(const Session& session) {
     Summary summary{
         .formatVersion = database.value<int>("PRAGMA user_version").value_or(0),
         .fileBytes = std::filesystem::file_size(file.path()),
+        .hasChecksums = storage::hasPageChecksums(database),
         .command = file.meta<std::string>("command").value_or(""),
         .environment = file.meta<std::string>("environment").value_or(""),
         .ending = file.meta<std::string>("ending").value_or(""),

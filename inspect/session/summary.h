@@ -20,6 +20,7 @@ struct CallNote {
 struct Summary {
     int formatVersion = 0;
     uint64_t fileBytes = 0;
+    bool hasChecksums = false;
     std::string command, environment;
     std::string ending;     // "exited with status 0"; empty when gpuscope did not see the end.
     bool complete = false;  // Everything that the program did until it ended is in the file.

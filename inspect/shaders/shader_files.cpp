@@ -176,6 +176,9 @@ private:
         std::vector<std::string> options = options_.buildOptions;
         // Mesa sees no file, and so not the folder of its #includes either.
         if (options_.usesMesa) options.push_back("-I" + std::filesystem::absolute(path).parent_path().string());
+        // It gets them as one string, which it splits at the spaces outside quotes.
+        for (std::string& option : options)
+            if (options_.usesMesa && contains(option, " ")) option.insert(2, "\"") += '"';
         const bool isForRusticl = options_.usesMesa && usesRusticl(options_.mesa);
         const std::string joined = fmt::to_string(fmt::join(options, " "));
         for (const Chip& chip : chips()) {

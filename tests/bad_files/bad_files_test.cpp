@@ -56,6 +56,20 @@ TEST_F(BadFiles, AReadOnlyCaptureInAReadOnlyFolderIsReadAndLeftAlone) {
     chmod(folder.path().c_str(), 0700);
 }
 
+TEST_F(BadFiles, FoldersMayHaveSpacesAndAccents) {
+    fs::create_directory(folder.path("mön dossier"));
+    folder.write("mön dossier/seven.h", "#define SEVEN 7\n");
+    const std::string kernel =
+        folder.write("mön dossier/k é.cl", "#include \"seven.h\"\nkernel void k(global int* a) { *a = SEVEN; }\n");
+    host.environment.push_back("TMPDIR=" + folder.path("mön dossier"));
+    for (const char* compiler : {"clang", "mesa"}) {
+        const Outcome analysed = gpuscope({"analyze", kernel, "--gpu", "hawaii", "--compiler", compiler}, host);
+        EXPECT_EQ(analysed.status, 0) << analysed;
+    }
+    folder.write("outer.h", "#define ANSWER 42\n");
+    expectFaithful(cl("includesHeader", folder.path()));
+}
+
 TEST_F(BadFiles, SeveralProgramsReadAndAddToOneCaptureAtOnce) {
     ASSERT_EQ(capture(gl("withOpenCl")).status, 0);
     const std::string calls = ask("calls").out;

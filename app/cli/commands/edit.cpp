@@ -176,9 +176,7 @@ int run(const Arguments& arguments) {
     if (arguments.at) question.shown = EventId{*arguments.at};
     std::map<std::string, std::string> paths;
     for (const std::string& path : arguments.sources) {
-        question.sources.push_back({sourceMeantBy(path, recorded), readInputFile(path)});
-        if (std::string& text = question.sources.back().text; text.starts_with(decode::text::kByteOrderMark))
-            text.erase(0, 3);
+        question.sources.push_back({sourceMeantBy(path, recorded), readTextFile(path)});
         if (!paths.emplace(question.sources.back().name, path).second)
             throw std::runtime_error(fmt::format("two files would replace {}", question.sources.back().name));
     }

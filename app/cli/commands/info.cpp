@@ -12,13 +12,14 @@ namespace gpuscope::cli {
 namespace {
 
 Json summaryJson(const inspect::Summary& summary) {
-    Json json = {{"format", summary.formatVersion}, {"bytes", summary.fileBytes},
-                 {"command", summary.command},      {"environment", summary.environment},
-                 {"complete", summary.complete},    {"ending", summary.ending},
-                 {"calls", summary.calls},          {"events", summary.events},
-                 {"frames", summary.frames},        {"bookmarks", summary.bookmarks},
-                 {"processes", Json::array()},      {"runs", Json::array()},
-                 {"flagged", summary.noteCount},    {"first_flagged", Json::array()}};
+    Json json = {{"format", summary.formatVersion},  {"bytes", summary.fileBytes},
+                 {"command", summary.command},       {"environment", summary.environment},
+                 {"complete", summary.complete},     {"ending", summary.ending},
+                 {"calls", summary.calls},           {"events", summary.events},
+                 {"frames", summary.frames},         {"bookmarks", summary.bookmarks},
+                 {"processes", Json::array()},       {"runs", Json::array()},
+                 {"flagged", summary.noteCount},     {"first_flagged", Json::array()},
+                 {"checksums", summary.hasChecksums}};
     for (const inspect::ProcessSummary& process : summary.processes)
         json["processes"].push_back(
             {{"id", process.id}, {"pid", process.pid}, {"threads", process.threads}, {"command", process.command}});
@@ -40,7 +41,8 @@ void print(const inspect::Summary& summary) {
     fmt::print("Ending    {}\n",
                summary.complete ? summary.ending : "incomplete: recording stopped before the program did");
     fmt::print("Contents  {} calls, {} events, {} frames\n", summary.calls, summary.events, summary.frames);
-    fmt::print("File      {:.1f} MB, format {}\n", double(summary.fileBytes) / 1e6, summary.formatVersion);
+    fmt::print("File      {:.1f} MB, format {}{}\n", double(summary.fileBytes) / 1e6, summary.formatVersion,
+               summary.hasChecksums ? "" : "; no checksums, so damage may go unseen");
     if (!summary.bookmarks.empty()) fmt::print("Bookmarks frames {}\n", fmt::join(summary.bookmarks, ", "));
 
     Table runs({">Run", "Name", "Device", "Driver", "State"});

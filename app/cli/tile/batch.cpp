@@ -7,7 +7,7 @@
 #include "app/cli/json.h"
 #include "app/cli/tile/tile.h"
 #include "decode/text.h"
-#include "decode/text_encoding.h"
+#include "inspect/input_lines.h"
 
 namespace gpuscope::cli {
 namespace {
@@ -106,40 +106,22 @@ std::string offsetsOf(std::string_view line) {
     return "[" + list + "]";
 }
 
-constexpr size_t kLongestLine = size_t{64} << 20;
-
-// Up to and with `end`, which may be EOF. Empty at the end of the input.
-std::string readUpTo(int end) {
-    std::string bytes;
-    for (int byte = 0; (byte = getchar_unlocked()) != EOF;) {
-        if (bytes.size() == kLongestLine) throw std::runtime_error("a line is longer than the limit of 64 MiB");
-        bytes += char(byte);
-        if (byte == end) break;
-    }
-    return bytes;
-}
-
-void answer(std::string_view line, size_t number) {
-    if (line.empty()) return;
-    std::string offsets = "null";
-    try {
-        offsets = offsetsOf(line);
-    } catch (const std::runtime_error& error) {
-        fmt::print(stderr, "gpuscope: line {}: {}\n", number, error.what());
-    }
-    // Flushed, so that a program can hold a dialogue.
-    fmt::print("{}\n", offsets);
-    std::fflush(stdout);
-}
-
 }  // namespace
 
 int runAddressBatch() {
-    size_t number = 0;
-    for (std::string bytes; !(bytes = readUpTo('\n')).empty();) {
-        if (hasUtf16Mark(bytes)) bytes += readUpTo(EOF);
-        const std::string lines = cleanText(bytes);
-        for (std::string_view rest = lines; !rest.empty();) answer(text::trim(text::takeUntil(rest, '\n')), ++number);
+    inspect::InputLines input;
+    size_t number = 1;
+    for (std::string line; input.next(line); ++number) {
+        if (text::trim(line).empty()) continue;
+        std::string answer = "null";
+        try {
+            answer = offsetsOf(text::trim(line));
+        } catch (const std::runtime_error& error) {
+            fmt::print(stderr, "gpuscope: line {}: {}\n", number, error.what());
+        }
+        // Flushed, so that a program can hold a dialogue.
+        fmt::print("{}\n", answer);
+        std::fflush(stdout);
     }
     return kDone;
 }

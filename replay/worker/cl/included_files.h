@@ -14,7 +14,10 @@ public:
 
     // Throws for a name that would lead out of the folder.
     void add(const std::string& name, const std::string& text) const;
-    std::string option() const { return "-I " + base().string() + " "; }
+    std::string option() const {
+        const std::string folder = base(), quote = folder.find(' ') == std::string::npos ? "" : "\"";
+        return "-I " + quote + folder + quote + " ";
+    }
 
 private:
     // Some levels down, so that "../common.h" has a place.
