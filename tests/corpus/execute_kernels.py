@@ -35,6 +35,10 @@ def cases_of(suite: str, seed: int) -> list[Case]:
     if suite == "gl":
         programs = [case for case in programs if case.name.startswith("spec@arb_compute_")]
         shaders = list(filter(has_compute_shader, shaders))
+    for case in programs:
+        # The profile names this program's file from the folder of tests.
+        if case.command[0].endswith("/built-in-constants"):
+            case.command[1] = f"tests/{case.command[1]}"
     cases = programs + shaders
     random.Random(seed).shuffle(cases)
     return cases
