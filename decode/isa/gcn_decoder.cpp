@@ -7,6 +7,14 @@
 
 namespace gpuscope::decode {
 
+// ACO uses GFX11's v_swap_b16, which LLVM disassembles only from version 20 on. Bit 7 of a register names its half.
+static size_t printSwapOfHalves(uint32_t word, std::string& text) {
+    if ((word & 0xfe01ff00) != 0x7e00cd00) return 0;
+    const auto half = [](uint32_t field) { return fmt::format("v{}.{}", field & 0x7f, field & 0x80 ? 'h' : 'l'); };
+    text = fmt::format("v_swap_b16 {}, {}", half(word >> 17), half(word));
+    return 1;
+}
+
 GcnDecoder::GcnDecoder(const Chip& chip, uint32_t waveSize)
     : generation_(chip.generation), reader_(chip.generation, waveSize) {
     if (generation_ >= Generation::Gfx8) llvm_.emplace(chip, waveSize);
@@ -15,7 +23,8 @@ GcnDecoder::GcnDecoder(const Chip& chip, uint32_t waveSize)
 Instruction GcnDecoder::decode(std::span<const uint32_t> words, size_t at) {
     Instruction instruction{.offset = uint32_t(at * 4)};
     const std::span rest = words.subspan(at);
-    const size_t length = llvm_ ? llvm_->print(rest, instruction.text) : printGfx6(generation_, rest, instruction.text);
+    size_t length = llvm_ ? llvm_->print(rest, instruction.text) : printGfx6(generation_, rest, instruction.text);
+    if (length == 0 && generation_ == Generation::Gfx11) length = printSwapOfHalves(rest[0], instruction.text);
     if (length == 0) return dataInstruction(words, at);
     instruction.size = uint8_t(length * 4);
     instruction.encoding = nameOf(gcnEncoding(generation_, rest[0]));

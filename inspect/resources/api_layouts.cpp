@@ -291,7 +291,15 @@ PlacedVariables placeRusticlArguments(const replay::EventState& api, uint32_t po
     PlacedVariables placed;
     uint32_t next = 0;
     for (const Variable& variable : api.variables) {
-        if (unused.contains(variable.name) || text::startsWithAny(variable.type, {"image", "sampler_t"})) continue;
+        if (text::startsWithAny(variable.type, {"image", "sampler_t"})) {
+            // Samplers and read-only images leave a gap, whether they are used or not.
+            const auto isWritten = [&](const replay::Binding& each) {
+                return each.name == variable.name && each.writes;
+            };
+            if (std::ranges::none_of(api.bindings, isWritten)) next = alignUp(next, pointerBytes) + pointerBytes;
+            continue;
+        }
+        if (unused.contains(variable.name)) continue;
         auto [member, alignment, size] = argumentOf(variable, pointerBytes, pointerBytes);
         member.offset = alignUp(next, alignment);
         // A struct may be aligned further than its size shows.

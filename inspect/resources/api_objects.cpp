@@ -188,6 +188,7 @@ private:
             return !loosely &&
                    std::ranges::any_of(group.members, [&](auto* bound) { return fitsBuffer(*bound, binding); });
         }
+        if (role == Role::Argument && !(written ? binding.writes : binding.reads) && !loosely) return false;
         const bool isForImages = role == Role::Sampled || role == Role::Image || role == Role::Argument ||
                                  role == Role::Source || role == Role::Destination;
         return isForImages && hasShape(first, binding, loosely);

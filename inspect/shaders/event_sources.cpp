@@ -7,6 +7,7 @@
 #include "decode/binary/argument_types.h"
 #include "decode/text.h"
 #include "inspect/resources/api_layouts.h"
+#include "inspect/runs/mesa_files.h"
 #include "inspect/shaders/host_assembly.h"
 
 namespace gpuscope::inspect {
@@ -38,7 +39,8 @@ void addRusticlArguments(Shader& shader, const replay::EventState& state) {
     constexpr uint32_t kMostBytes = 4096;
     const std::vector<std::optional<uint32_t>> unknown(kMostBytes / 4);
     const PlacedVariables placed = placeRusticlArguments(state, 8, unknown, {});
-    if (int64_t(placed.end()) > text::leadingNumber(shader.stages.back().compiled->property("uniforms")).value_or(0))
+    const std::string_view bytes = shader.stages.empty() ? "" : shader.stages.back().compiled->property("uniforms");
+    if (int64_t(placed.end()) > text::leadingNumber(bytes).value_or(kMostBytes))
         return shader.notes.emplace_back("The compiler dropped some arguments, and does not say which."), void();
     shader.arguments = {.access = KernelArguments::Access::Pointer, .sgpr = 2};
     for (size_t index = 0; index < placed.members.size(); ++index) {
@@ -60,7 +62,8 @@ std::vector<std::string> addKernelSource(Shader& shader, const replay::EventStat
     const replay::ShaderSource source = state.shaders.empty() ? replay::ShaderSource{} : state.shaders[0];
     shader.name = state.launch.kernel;
     shader.sources = {{name, source.language, source.text}};
-    if (!shader.stages.empty()) return addRusticlArguments(shader, state), baseTypes;  // Clover's kernels have no NIR.
+    // Clover's kernels have no NIR. Nor have rusticl's in Mesa 25.0.
+    if (!shader.stages.empty() || usesRusticl()) return addRusticlArguments(shader, state), baseTypes;
     if (source.text.empty()) return shader.notes.emplace_back("The program was not built from source."), baseTypes;
     try {
         const CompiledKernels built =

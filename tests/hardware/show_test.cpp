@@ -156,6 +156,33 @@ INSTANTIATE_TEST_SUITE_P(Chips, Scene, testing::Values("rv770", "juniper", "pitc
 INSTANTIATE_TEST_SUITE_P(Chips, Stages, testing::Values("cayman", "polaris10", "vega10", "navi31"), kChipName);
 INSTANTIATE_TEST_SUITE_P(Chips, Kernel, testing::Values("juniper", "polaris10"), kChipName);
 
+// stages.shader_test and arguments.cl, captured with Mesa 26.1.6, so that any machine decodes ACO's and rusticl's work.
+TEST(Mesa26, ItsRunsCheckCleanAndHaveTheirNirAndNames) {
+    const TempFolder folder;
+    const std::string path = folder.write("a.gscope", readFile(sourcePath("tests/hardware/mesa-26.gscope")));
+    std::map<std::string, std::string> events;
+    for (const json& event : Capture::ask({"events", path})) events[event["kind"]] = event["id"].dump();
+    for (const json& run : Capture::ask({"check", path})) EXPECT_THAT(run["findings"], IsEmpty());
+    for (const std::string chip : {"hawaii", "navi31"}) {
+        SCOPED_TRACE(chip);
+        const auto show = [&](const char* kind, const char* section) {
+            return Capture::ask({"show", path, events.at(kind), section, "--gpu", chip});
+        };
+        std::vector<std::string> stages;
+        const json draw = show("draw", "nir");
+        for (const json& shader : draw["shaders"])
+            for (const json& stage : shader["stages"]) stages.push_back(stage["handed_over"]["stage"]);
+        EXPECT_THAT(stages, ElementsAre("vertex", "tess_ctrl", "tess_eval", "geometry", "fragment"));
+        EXPECT_THAT(descriptorsOf(show("draw", "descriptors"), "colour target"), testing::SizeIs(1));
+        EXPECT_THAT(namedWords(show("dispatch", "constants")),
+                    IsSupersetOf({Pair("wide.z", "3.5 read"), Pair("large", "21 read")}));
+        const json pointers = show("dispatch", "usage")["shaders"].at(0)["pointers"];
+        ASSERT_EQ(pointers.size(), 2U);
+        EXPECT_EQ(pointers[0]["arguments"], json::array({"in"}));
+        EXPECT_EQ(pointers[1]["arguments"], json::array({"out"}));
+    }
+}
+
 TEST(Packets, OfAnUploadAreTheDriversOwn) {
     // Event 0 of the example uploads a texture of 512x512 pixels.
     const Capture mosaic({"juniper", "hawaii"}, {buildPath("examples/mosaic"), "1"});

@@ -243,6 +243,15 @@ TEST_P(OnEachChip, AgreesWithWhatMesaPrints) {
 INSTANTIATE_TEST_SUITE_P(Isa, OnEachChip, testing::Range<size_t>(0, 10),
                          [](const auto& each) { return std::string(virtualChips()[each.param].name); });
 
+// The words are from the blit shaders of Mesa 26.
+TEST(Decoder, ReadsTheSwapOfHalvesThatLlvm19Lacks) {
+    const Program program = disassemble(chipNamed("navi31"), std::vector<uint32_t>{0x7f0ecd09, 0x7f26cd15}, 32);
+    ASSERT_EQ(program.instructions.size(), 2);
+    EXPECT_EQ(program.instructions[0].text, "v_swap_b16 v7.h, v9.l");
+    EXPECT_EQ(program.instructions[1].operands.at(0).index, 19);
+    EXPECT_EQ(program.instructions[1].operands.at(1).index, 21);
+}
+
 TEST(ListingCheck, FindsAnInstructionThatDiffers) {
     ListingCheck check(chipNamed("hawaii"));
     check.checkLog("v_mov_b32_e32 v0, s1 ; 7E000200\n", "log");

@@ -168,6 +168,12 @@ std::string printedListing(std::string_view optimisation) {
            "\nPixel Shader:\nShader main disassembly:\ns_endpgm ; BF810000\n*** SHADER STATS ***\nVGPRS: 4\n*****\n";
 }
 
+TEST(DriverLog, RepeatsWhatAcoAbbreviates) {
+    const DriverLog log = parseDriverLog(
+        "Shader main disassembly:\n BB0:\n\ts_nop 0 ; bf800000\n\t(then repeated 2 times)\n\ts_endpgm ; bf810000\n");
+    EXPECT_THAT(log.listings.at(0).words(), ElementsAre(0xbf800000, 0xbf800000, 0xbf800000, 0xbf810000));
+}
+
 TEST(DriverLog, PairsEachVariantWithItsOwnNir) {
     const DriverLog log = parseDriverLog(printedNir("GLSL1", "fneg") + printedNir("GLSL2", "fabs") +
                                          printedNir("", "fsat") + printedListing("1") + printedListing("0"));
