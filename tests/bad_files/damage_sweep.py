@@ -173,7 +173,7 @@ def sweep(arguments: argparse.Namespace, capture: Path, folder: Path, counts: Co
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("gpuscope", type=os.path.abspath, help="the executable")
+    parser.add_argument("gpuscope", type=lambda path: str(Path(path).absolute()), help="the executable")
     parser.add_argument("captures", nargs="*", type=Path, help="each with a draw or a launch, and a run on a chip")
     parser.add_argument("--program", help="capture this, with a run on polaris10, and damage that too")
     parser.add_argument("--damage", nargs="+", choices=DAMAGES, default=list(DAMAGES))
