@@ -14,8 +14,11 @@ namespace {
 using testing::HasSubstr;
 
 constexpr const char* kPassed = R"("result": "pass")";
+// With a window, piglit would draw on the machine's own driver.
+constexpr const char* kNoWindow = "PIGLIT_PLATFORM=surfaceless_egl";
 
-Outcome runOn(const std::string& chip, std::vector<std::string> command, const RunOptions& options = {}) {
+Outcome runOn(const std::string& chip, std::vector<std::string> command, RunOptions options = {}) {
+    options.environment.emplace_back(kNoWindow);
     command.insert(command.begin(), {"run", "--gpu", chip, "--"});
     return gpuscope(command, options);
 }
@@ -102,7 +105,7 @@ TEST(Executor, RefusesCompressedSurfaces) {
     // Without `run`, nothing has asked Mesa to leave DCC off.
     const Outcome outcome =
         run({kPiglit + "/bin/fcc-read-after-clear", "sample", "tex", "-auto", "-fbo"},
-            {{"LD_PRELOAD=" + buildPath("lib/gpuscope/libgpuscope-vgpu.so"), "GPUSCOPE_VGPU_CHIP=vega10"}});
+            {{"LD_PRELOAD=" + buildPath("lib/gpuscope/libgpuscope-vgpu.so"), "GPUSCOPE_VGPU_CHIP=vega10", kNoWindow}});
     EXPECT_NE(outcome.status, 0) << outcome;
     EXPECT_THAT(outcome.err, testing::ContainsRegex("is lost: .* DCC .*may have compressed"));
 }
