@@ -17,6 +17,7 @@ Pane* makeCallPane(Context& context);
 Pane* makeComparePane(Context& context);
 Pane* makeWorkbenchPane(Context& context);
 Pane* makeSqlPane(Context& context);
-Pane* makePluginPane(Context& context);
+Pane* makeDecodePane(Context& context);
+Pane* makeCapturePane(Context& context);
 
 }  // namespace gpuscope::viewers

@@ -1,3 +1,3 @@
-gpuscope_target(gui STATIC SOURCES docks.cpp launch_dialog.cpp menus.cpp opening.cpp start_page.cpp window.cpp
-                USES viewers inspect_capturing)
+gpuscope_target(gui STATIC SOURCES docks.cpp file_options.cpp launch_dialog.cpp menus.cpp opening.cpp progress_strip.cpp
+                small_dialogs.cpp start_page.cpp tool_bar.cpp window.cpp USES viewers)
 gpuscope_target(gpuscope-gui EXECUTABLE SOURCES main.cpp USES gui)

@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <QDockWidget>
 #include <QTimer>
+#include <QToolButton>
 
 namespace gpuscope::app {
 
@@ -20,6 +21,16 @@ void Docks::add(Pane* pane, Quarter quarter) {
     layout->setSpacing(0);
     layout->addWidget(title);
     layout->addWidget(pane->origin(), 1);
+    for (QToolButton* button :
+         {makeButton("□", "Enlarge " + pane->objectName() + ", or put it back (F11)", [this, pane] { enlarge(pane); }),
+          makeButton("×", "Close " + pane->objectName() + "; the View menu opens it again",
+                     [this, dock] { enlarge(nullptr), dock->close(); })}) {
+        button->setProperty("isQuiet", true);
+        button->setFixedSize(18, 18);
+        button->setFocusPolicy(Qt::NoFocus);
+        layout->addWidget(button);
+        if (quarter == Quarter::Events) button->hide();  // Its line has no room.
+    }
     dock->setTitleBarWidget(bar);
     // A tab says the name already. Tabs settle only after the signal.
     const auto updateTitle = [window = &window_, dock, title] {
@@ -36,6 +47,7 @@ void Docks::add(Pane* pane, Quarter quarter) {
 }
 
 void Docks::arrange(const Preset& preset) {
+    enlarged_ = nullptr;
     window_.setDockOptions(QMainWindow::AllowNestedDocks | QMainWindow::AllowTabbedDocks);
     window_.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     std::array<QDockWidget*, 5> firsts{};
@@ -81,7 +93,17 @@ std::vector<QAction*> Docks::toggles() const {
     return all;
 }
 
+void Docks::enlarge(Pane* pane) {
+    if (std::exchange(enlarged_, nullptr)) return void(window_.restoreState(beforeEnlarging_));
+    if (!pane) return;
+    enlarged_ = pane;
+    beforeEnlarging_ = window_.saveState();
+    for (const Entry& entry : entries_)
+        if (entry.pane != pane && !entry.dock->isFloating()) entry.dock->hide();
+}
+
 void Docks::raise(Pane* pane) {
+    if (pane != enlarged_) enlarge(nullptr);
     QDockWidget* dock = std::ranges::find(entries_, pane, &Entry::pane)->dock;
     dock->show();
     dock->raise();
@@ -92,7 +114,9 @@ Pane* Docks::named(const QString& name) const {
     for (const Entry& entry : entries_) {
         const QString title = entry.pane->objectName().toLower();
         names += title.endsWith("usage") ? "usage" : title.section(' ', 0, 0);
-        if (name.toLower() == title || name.toLower() == names.back()) return entry.pane;
+        if (name.toLower() == title || name.toLower() == names.back() ||
+            (name.toLower() == "plugins" && title == "decode"))
+            return entry.pane;
     }
     throw std::runtime_error(
         fmt::format("there is no pane '{}'; there are {}", name.toStdString(), names.join(", ").toStdString()));

@@ -17,7 +17,7 @@ struct Preset {
 };
 
 inline constexpr Preset kPresets[] = {
-    {"Overview", {220, 706, 674, 1168, 432}, {455, 380}},
+    {"Overview", {236, 700, 664, 1168, 432}, {455, 380}},
     {"Textures", {236, 1364, 0, 0, 0}, {1, 1}},
     {"Shaders", {236, 0, 1364, 1200, 400}, {260, 575}},
     {"Packets", {236, 0, 1364, 1600, 0}, {600, 235}, "Packets"},
@@ -35,6 +35,8 @@ public:
     std::vector<viewers::Pane*> panes() const;
     std::vector<QAction*> toggles() const;
     void raise(viewers::Pane* pane);
+    // Gives the pane the whole window. Again, or with null, it brings the others back.
+    void enlarge(viewers::Pane* pane);
     // By its title in any letter case, or the first word of that. Throws, listing them, when there is none.
     viewers::Pane* named(const QString& name) const;
 
@@ -47,6 +49,8 @@ private:
 
     QMainWindow& window_;
     std::vector<Entry> entries_;
+    viewers::Pane* enlarged_ = nullptr;
+    QByteArray beforeEnlarging_;
 };
 
 }  // namespace gpuscope::app

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <QCheckBox>
+#include <QComboBox>
 #include <QFileDialog>
 #include <QFormLayout>
 #include <QLabel>
@@ -13,8 +14,9 @@
 #include <QToolButton>
 #include <csignal>
 
+#include "app/gui/small_dialogs.h"
 #include "decode/chips/chip.h"
-#include "inspect/install_paths.h"
+#include "viewers/parts/context.h"
 #include "viewers/parts/widgets.h"
 
 namespace gpuscope::app {
@@ -27,17 +29,24 @@ LaunchDialog::LaunchDialog(QWidget* parent)
       arguments_(makeEntry("Arguments", {})),
       folder_(makeEntry("Folder", {})),
       output_(makeEntry("Capture file", {})),
+      frames_(makeEntry("Frames", {})),
+      way_(makeChoice(
+          {"on this machine's driver, and replay it on the chips", "on one chip itself, which executes its kernels",
+           "on one chip itself, with its kernels and packets checked"},
+          "Where it runs", [] {})),
+      overlay_(new QCheckBox("Show a panel over its window, in which F11 bookmarks a frame")),
       log_(new QPlainTextEdit),
       status_(new QLabel),
       start_(new QPushButton("Start")),
       stop_(new QPushButton("Stop")),
       open_(new QPushButton("Open the capture")) {
     setWindowTitle("Capture a program");
-    resize(700, 480);
+    resize(720, 560);
     for (QLineEdit* entry : {program_, arguments_, folder_})
         entry->setText(QSettings().value("launch/" + entry->objectName()).toString());
     folder_->setPlaceholderText(QDir::currentPath());
     output_->setPlaceholderText("a new file in that folder, named after the program");
+    frames_->setPlaceholderText("all; or a range such as 10-12");
     const auto browsable = [](QLineEdit* entry, const std::function<QString()>& choose) {
         auto* row = new QHBoxLayout;
         row->addWidget(entry);
@@ -51,7 +60,7 @@ LaunchDialog::LaunchDialog(QWidget* parent)
         QCheckBox* box = chips_.emplace_back(new QCheckBox(toQt(chip.name)));
         box->setObjectName(box->text());
         box->setToolTip(toQt(chip.product));
-        box->setChecked(chip.name == "polaris10");
+        box->setChecked(chip.name == kUsualChip);
         chips->addWidget(box, int(chips_.size() - 1) / 5, int(chips_.size() - 1) % 5);
     }
     log_->setReadOnly(true);
@@ -74,7 +83,10 @@ LaunchDialog::LaunchDialog(QWidget* parent)
     form->addRow("Arguments", arguments_);
     form->addRow("Folder", browsable(folder_, [this] { return QFileDialog::getExistingDirectory(this, "Folder"); }));
     form->addRow("Capture file", output_);
-    form->addRow("Replay on", chips);
+    form->addRow("Frames", frames_);
+    form->addRow("Run it", way_);
+    form->addRow("Chips", chips);
+    form->addRow(QString(), overlay_);
     form->addRow(log_);
     form->addRow(buttons);
 
@@ -97,10 +109,23 @@ LaunchDialog::LaunchDialog(QWidget* parent)
 
 LaunchDialog::~LaunchDialog() { process_.disconnect(); }
 
+QStringList LaunchDialog::commandArguments() const {
+    const bool isChecked = way_->currentIndex() == 2;
+    QStringList arguments{isChecked ? "run" : "capture", "-o", capturePath_};
+    for (const QCheckBox* chip : chips_)
+        if (chip->isChecked()) arguments << "--gpu" << chip->objectName();
+    if (way_->currentIndex() > 0) arguments << (isChecked ? "--check" : "--direct");
+    if (!isChecked && overlay_->isChecked()) arguments << "--overlay";
+    if (!isChecked && !frames_->text().trimmed().isEmpty()) arguments << "--frames" << frames_->text().trimmed();
+    return arguments;
+}
+
 void LaunchDialog::start() {
     const QDir folder(folder_->text());
     if (program_->text().isEmpty()) return status_->setText("Name a program.");
     if (!folder.exists()) return status_->setText("There is no such folder.");
+    if (way_->currentIndex() > 0 && std::ranges::count(chips_, true, &QCheckBox::isChecked) != 1)
+        return status_->setText("Choose one chip.");
     const QString stem = QFileInfo(program_->text()).fileName();
     capturePath_ = folder.absoluteFilePath(output_->text().isEmpty() ? stem + ".gscope" : output_->text());
     for (int number = 2; output_->text().isEmpty() && QFileInfo::exists(capturePath_); ++number)
@@ -109,14 +134,11 @@ void LaunchDialog::start() {
     for (QLineEdit* entry : {program_, arguments_, folder_})
         QSettings().setValue("launch/" + entry->objectName(), entry->text());
 
-    QStringList arguments{"capture", "-o", capturePath_};
-    for (const QCheckBox* chip : chips_)
-        if (chip->isChecked()) arguments << "--gpu" << chip->objectName();
     log_->clear();
     wasStopped_ = false;
     process_.setWorkingDirectory(folder.absolutePath());
-    process_.start(toQt((inspect::privateFolder() / "../../bin/gpuscope").string()),
-                   arguments << "--" << program_->text() << QProcess::splitCommand(arguments_->text()));
+    process_.start(commandLineTool(), commandArguments()
+                                          << "--" << program_->text() << QProcess::splitCommand(arguments_->text()));
     if (!process_.waitForStarted()) return status_->setText(process_.errorString());
     ticks_.start(200);
     start_->setEnabled(false);
@@ -139,10 +161,14 @@ void LaunchDialog::finish() {
     stop_->setEnabled(false);
     stop_->setText("Stop");
     const bool hasCapture = QFileInfo::exists(capturePath_);
-    if (hasCapture && process_.exitStatus() == QProcess::NormalExit && process_.exitCode() == 0) return accept();
-    status_->setText(!hasCapture   ? "Nothing was captured."
-                     : wasStopped_ ? "The program was stopped."
-                                   : "The program failed.");
+    const bool hasSucceeded = process_.exitStatus() == QProcess::NormalExit && process_.exitCode() == 0;
+    // The checks' findings are in the output, which must stay in sight.
+    const bool isChecked = way_->currentIndex() == 2;
+    if (hasCapture && hasSucceeded && !isChecked) return accept();
+    status_->setText(!hasCapture                 ? "Nothing was captured."
+                     : isChecked && !wasStopped_ ? "The program has ended; any findings are above."
+                     : wasStopped_               ? "The program was stopped."
+                                                 : "The program failed.");
     open_->setVisible(hasCapture);
 }
 

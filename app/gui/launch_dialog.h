@@ -7,6 +7,7 @@
 #include <QTimer>
 
 class QCheckBox;
+class QComboBox;
 class QLabel;
 class QLineEdit;
 class QPlainTextEdit;
@@ -24,11 +25,15 @@ public:
     void reject() override;
 
 private:
+    // Those before the program's name.
+    QStringList commandArguments() const;
     void start();
     void stop();
     void finish();
 
-    QLineEdit *program_, *arguments_, *folder_, *output_;
+    QLineEdit *program_, *arguments_, *folder_, *output_, *frames_;
+    QComboBox* way_;
+    QCheckBox* overlay_;
     std::vector<QCheckBox*> chips_;
     QPlainTextEdit* log_;
     QLabel* status_;

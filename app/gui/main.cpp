@@ -23,7 +23,8 @@ Arguments parse(int argc, char** argv) {
     QStringList words;
     for (const char* word : std::span(argv, size_t(argc))) words += QString::fromUtf8(word);
     QCommandLineParser parser;
-    for (const char* name : {"event", "gpu", "screenshot", "theme", "pane"}) parser.addOption({name, {}, "value"});
+    for (const char* name : {"event", "gpu", "screenshot", "theme", "pane", "as", "options", "mesa"})
+        parser.addOption({name, {}, "value"});
     if (!parser.parse(words) || parser.positionalArguments().size() > 1)
         throw std::runtime_error("these are not the arguments that 'gpuscope open --help' lists");
     const auto valueOf = [&](const char* name) {
@@ -31,12 +32,18 @@ Arguments parse(int argc, char** argv) {
     };
     Arguments arguments{
         .screenshot = valueOf("screenshot"), .theme = parser.value("theme"), .panes = parser.values("pane")};
-    if (parser.positionalArguments().isEmpty()) {
-        if (parser.isSet("event") || parser.isSet("gpu") || parser.isSet("pane"))
-            throw std::runtime_error("--event, --gpu and --pane need a file");
+    if (parser.positionalArguments().isEmpty() && parser.value("as") != "surface") {
+        for (const char* name : {"event", "gpu", "pane", "as", "options", "mesa"})
+            if (parser.isSet(name)) throw std::runtime_error(fmt::format("--{} needs a file", name));
         return arguments;
     }
-    Opening opening{.path = parser.positionalArguments()[0].toStdString(), .gpu = valueOf("gpu")};
+    Opening opening{.path = parser.positionalArguments().value(0).toStdString(),
+                    .gpu = valueOf("gpu"),
+                    .options = valueOf("options").value_or(""),
+                    .mesa = valueOf("mesa")};
+    if (const qsizetype kind = QStringList{"capture", "shaders", "packets", "surface"}.indexOf(parser.value("as"));
+        kind >= 0)
+        opening.kind = FileKind(kind);
     bool isNumber = true;
     if (parser.isSet("event")) opening.event = parser.value("event").toULongLong(&isNumber);
     if (!isNumber) throw std::runtime_error("an event is named by its number");
@@ -107,7 +114,7 @@ int run(int argc, char** argv) {
     Window window(*arguments.opening);
     if (!arguments.screenshot) {
         window.rememberLayout();
-        rememberFile(viewers::toQt(arguments.opening->path));
+        if (!arguments.opening->path.empty()) rememberFile(viewers::toQt(arguments.opening->path));
     }
     window.show();
     for (const QString& name : arguments.panes) window.docks().raise(window.docks().named(name));

@@ -1,64 +1,16 @@
-// The window's menus and its tool bar, with the choice of run and of hardware draw.
-#include <QComboBox>
+// The window's menus, with their shortcuts.
 #include <QInputDialog>
 #include <QMenuBar>
 #include <QSettings>
-#include <QToolBar>
 
+#include "app/gui/small_dialogs.h"
 #include "app/gui/window.h"
-#include "inspect/explore/event_report.h"
 #include "viewers/events/event_pane.h"
 
 namespace gpuscope::app {
 
 using namespace viewers;
 using inspect::EventId;
-
-namespace {
-
-constexpr int kNameRole = Qt::UserRole, kAddsRole = Qt::UserRole + 1;
-
-}  // namespace
-
-void Window::makeToolBar() {
-    QToolBar* bar = addToolBar("Selection");
-    bar->setObjectName("main");
-    bar->setMovable(false);
-    bar->toggleViewAction()->setVisible(false);
-    back_ = new QAction("Back", this);
-    forward_ = new QAction("Forward", this);
-    for (const auto& [action, arrow, places] : {std::tuple(back_, "←", -1), std::tuple(forward_, "→", 1)}) {
-        action->setObjectName(action->text());
-        action->setToolTip(action->text());
-        action->setIconText(arrow);
-        action->setShortcut(places < 0 ? QKeySequence::Back : QKeySequence::Forward);
-        action->setEnabled(false);
-        connect(action, &QAction::triggered, [this, by = places] { step(by); });
-    }
-    auto* menus = new QMenuBar;
-    menus->setNativeMenuBar(false);
-    menus->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
-    makeMenus(menus);
-    runs_ = makeChoice({}, "Chip", [this] {
-        const std::string name = runs_->currentData(kNameRole).toString().toStdString();
-        runs_->currentData(kAddsRole).toBool() ? addRun(name) : go({here().event, name});
-    });
-    draws_ = makeChoice({}, "Hardware draw", [this] { follow({Link::To::Draw, uint64_t(draws_->currentIndex())}); });
-    draws_->setMaximumWidth(380);
-    heading_ = new Caption;
-    heading_->setObjectName("Heading");
-    heading_->setFont(codeFont());
-    heading_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
-    heading_->onClick = [this] {
-        if (report_ && report_->event) follow({Link::To::Call, uint64_t(report_->event->call)});
-    };
-    bar->addWidget(menus);
-    bar->addActions({back_, forward_});
-    bar->addWidget(runs_);
-    drawsAction_ = bar->addWidget(draws_);
-    drawsAction_->setVisible(false);
-    bar->addWidget(heading_);
-}
 
 void Window::makeMenus(QMenuBar* bar) {
     QMenu* file = bar->addMenu("&File");
@@ -71,9 +23,17 @@ void Window::makeMenus(QMenuBar* bar) {
             recent->addAction(plainCaption(path), [this, path] { openFile(this, path); });
     });
     file->addSeparator();
+    file->addAction("Write a &kernel", [this] { openWindow(this, {.kind = FileKind::Workbench}); });
+    file->addAction("Explore a &tiling", [this] { openWindow(this, {.kind = FileKind::Surface}); });
+    file->addSeparator();
     file->addAction("Close the &window", QKeySequence("Ctrl+W"), [this] { close(); });
     makeGoMenu(bar->addMenu("&Go"));
     makeViewMenu(bar->addMenu("&View"));
+    QMenu* help = bar->addMenu("&Help");
+    help->addAction("Try this machine's &drivers", [this] { showCommand(this, {"doctor"}); });
+    help->addAction("The &chips", [this] { showCommand(this, {"chips", "--all"}); });
+    help->addAction("The &plugins", [this] { showCommand(this, {"plugins"}); });
+    help->addAction("&Version", [this] { showCommand(this, {"--version"}); });
 }
 
 void Window::makeGoMenu(QMenu* menu) {
@@ -82,13 +42,15 @@ void Window::makeGoMenu(QMenu* menu) {
     if (!events_) return;
     menu->addSeparator();
     const auto add = [&](const char* text, const char* keys, std::function<void(EventId)> act) {
-        menu->addAction(text, QKeySequence(keys),
-                        [this, act = std::move(act)] { history_.empty() ? void() : act(here().event); });
+        menu->addAction(text, QKeySequence(keys), [this, act = std::move(act)] {
+            history_.empty() || context_.outline->events.empty() ? void() : act(here().event);
+        });
     };
     const auto next = [this](int direction, bool onlyShaderWork) {
         return [this, direction, onlyShaderWork](EventId from) {
             auto id = uint64_t(from) + uint64_t(direction);
-            while (onlyShaderWork && id < outline_->events.size() && !outline_->events[id].runsShaders())
+            while (onlyShaderWork && id < context_.outline->events.size() &&
+                   !context_.outline->events[id].runsShaders())
                 id += uint64_t(direction);
             follow({Link::To::Event, id});
         };
@@ -100,7 +62,7 @@ void Window::makeGoMenu(QMenu* menu) {
     add("&Event…", "Ctrl+G", [this](EventId from) {
         bool isChosen = false;
         const int id = QInputDialog::getInt(this, "Go to an event", "Event", int(from), 0,
-                                            int(outline_->events.size() - 1), 1, &isChosen);
+                                            int(context_.outline->events.size() - 1), 1, &isChosen);
         if (isChosen) follow({Link::To::Event, uint64_t(id)});
     });
     add("&Filter events", "Ctrl+E", [this](EventId) {
@@ -132,20 +94,14 @@ void Window::makeViewMenu(QMenu* menu) {
                             [this, &preset] { docks_.arrange(preset); });
     if (events_) {
         QMenu* saved = menu->addMenu("Saved &layouts");
-        connect(saved, &QMenu::aboutToShow, [this, saved] {
-            saved->clear();
-            const QVariantMap layouts = QSettings().value("layouts").toMap();
-            for (const QString& name : layouts.keys())
-                saved->addAction(plainCaption(name),
-                                 [this, state = layouts[name].toByteArray()] { restoreState(state); });
-            saved->addAction("&Save this one…", [this, layouts] {
-                QVariantMap more = layouts;
-                const QString name = QInputDialog::getText(this, "Save the layout", "Name");
-                more[name] = saveState();
-                if (!name.isEmpty()) QSettings().setValue("layouts", more);
-            });
-        });
+        connect(saved, &QMenu::aboutToShow, [this, saved] { listLayouts(saved); });
     }
+    menu->addAction("&Enlarge the pane, or put it back", QKeySequence("F11"), [this] {
+        Pane* focused = nullptr;
+        for (Pane* pane : docks_.panes())
+            if (pane->isAncestorOf(focusWidget())) focused = pane;
+        docks_.enlarge(focused);
+    });
     QMenu* panes = menu->addMenu("&Panes");
     for (QAction* toggle : docks_.toggles()) panes->addAction(toggle);
     menu->addSeparator();
@@ -158,33 +114,30 @@ void Window::makeViewMenu(QMenu* menu) {
     }
 }
 
-void Window::listRuns(const std::vector<std::string>& names) {
-    runs_->clear();
-    const auto add = [&](const QString& text, std::string_view name, bool adds) {
-        runs_->addItem(text, toQt(name));
-        runs_->setItemData(runs_->count() - 1, adds, kAddsRole);
-    };
-    for (const std::string& name : names) add(toQt(name), name, false);
-    if (names.empty()) add(events_ ? "no Radeon run" : "the file's own chip", "", false);
-    runs_->insertSeparator(runs_->count());
-    for (const decode::Chip& chip : decode::virtualChips())
-        if (!std::ranges::count(names, chip.name))
-            add((events_ ? "Replay on " : "") + toQt(chip.name), chip.name, events_);
-    if (!events_ && runs_->findData(toQt(here().run)) < 0) add(toQt(here().run), here().run, false);
-    runs_->setCurrentIndex(std::max(runs_->findData(toQt(here().run)), 0));
-}
-
-void Window::listDraws() {
-    runs_->setCurrentIndex(std::max(runs_->findData(toQt(here().run)), 0));
-    draws_->clear();
-    if (report_->draw) {
-        for (const inspect::EventDraw& draw : report_->hardware->draws)
-            draws_->addItem(formatted("{} of {}: {}{}", draws_->count() + 1, report_->hardware->draws.size(),
-                                      draw.byApplication || !events_ ? "" : "the driver's ", draw.hardware.summary()));
-        draws_->setCurrentIndex(int(*report_->draw));
-    }
-    const bool isDrivers = events_ && report_->draw && !report_->hardware->draws[*report_->draw].byApplication;
-    drawsAction_->setVisible(draws_->count() > 1 || isDrivers);
+void Window::listLayouts(QMenu* menu) {
+    menu->clear();
+    const QVariantMap layouts = QSettings().value("layouts").toMap();
+    for (const QString& name : layouts.keys())
+        menu->addAction(plainCaption(name), [this, state = layouts[name].toByteArray()] {
+            docks_.enlarge(nullptr);
+            restoreState(state);
+        });
+    menu->addSeparator();
+    menu->addAction("&Save this one…", [this, layouts] {
+        QVariantMap more = layouts;
+        const QString name = QInputDialog::getText(this, "Save the layout", "Name").trimmed();
+        more[name] = saveState();
+        if (!name.isEmpty()) QSettings().setValue("layouts", more);
+    });
+    menu->addAction("&Forget one…",
+                    [this, layouts] {
+                        QVariantMap fewer = layouts;
+                        bool isChosen = false;
+                        fewer.remove(QInputDialog::getItem(this, "Forget a layout", "Name", layouts.keys(), 0, false,
+                                                           &isChosen));
+                        if (isChosen) QSettings().setValue("layouts", fewer);
+                    })
+        ->setEnabled(!layouts.isEmpty());
 }
 
 }  // namespace gpuscope::app

@@ -10,20 +10,25 @@ class QWidget;
 
 namespace gpuscope::app {
 
-enum class FileKind : uint8_t { Capture, Shaders, Packets };
+// A Surface may have no file, and a Workbench has none.
+enum class FileKind : uint8_t { Capture, Shaders, Packets, Surface, Workbench };
 
 struct Opening {
     std::string path;
     std::optional<uint64_t> event;
     std::optional<std::string> gpu;
-    FileKind kind = FileKind::Capture;
+    std::optional<FileKind> kind;
+    std::string options;  // As inspect::FileQuestion has them.
+    std::optional<std::string> mesa;
 };
 
-// Tells the kind by the file's extension, and turns `gpu` into the name of a run or chip. Throws for a file, event or
-// run that is not there, and for a file that is no capture and has no other known extension.
+// Tells the kind by the file's extension, fills in what a source or a surface needs, and turns `gpu` into the name of a
+// run or chip. Throws for a file, event or run that is not there, and for a file of no known kind that is no capture.
 Opening checked(Opening opening);
 
 // Each opens a new window, or says in a message box why it cannot. A start page that asked is closed.
+void openWindow(QWidget* asker, const Opening& opening);
+// It asks what a file of no known kind holds.
 void openFile(QWidget* asker, const QString& path);
 void chooseFile(QWidget* asker);
 void launchProgram(QWidget* asker);

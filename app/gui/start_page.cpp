@@ -33,14 +33,17 @@ StartPage::StartPage() {
         auto* button = new QPushButton(text);
         button->setObjectName(text);
         button->setShortcut(keys);
-        button->setMinimumSize(190, 36);
+        button->setMinimumSize(170, 36);
         connect(button, &QPushButton::clicked, [this, act] { act(this); });
         buttons->addWidget(button);
     };
     add("Capture a program…", QKeySequence::New, launchProgram);
     add("Open a file…", QKeySequence::Open, chooseFile);
-    buttons->addWidget(new Caption({{"or drop a capture, kernel, shader or dump here"}}), 1);
+    add("Write a kernel", {}, [](QWidget* page) { openWindow(page, {.kind = FileKind::Workbench}); });
+    add("Explore a tiling", {}, [](QWidget* page) { openWindow(page, {.kind = FileKind::Surface}); });
     layout->addLayout(buttons);
+    layout->addWidget(
+        new Caption({{"Or drop a capture, a kernel, a shader, a dump of packets or a tiled surface here."}}));
 
     const QStringList paths = recentFiles();
     auto* recent = new RowTree("Recent", {{"Recent", 220}, {"Folder"}, {"Size", 80}, {"Changed", 130}},

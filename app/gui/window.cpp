@@ -2,16 +2,18 @@
 
 #include <QAction>
 #include <QApplication>
+#include <QComboBox>
 #include <QFileInfo>
 #include <QMouseEvent>
-#include <QProgressBar>
 #include <QScreen>
 #include <QSettings>
 #include <QStatusBar>
 #include <QTimer>
-#include <QToolButton>
 
-#include "inspect/capturing/replay_capture.h"
+#include "app/gui/file_options.h"
+#include "app/gui/progress_strip.h"
+#include "app/gui/small_dialogs.h"
+#include "inspect/explore/event_briefs.h"
 #include "inspect/explore/explorer.h"
 #include "viewers/events/event_pane.h"
 #include "viewers/events/timeline.h"
@@ -28,19 +30,23 @@ using Delivery = Background::Delivery;
 Window::Window(Opening opening) : opening_(std::move(opening)), context_(opening_.path) {
     // First, so that the events are read while the widgets are made.
     if (opening_.kind == FileKind::Capture) openCapture();
-    setWindowTitle(QFileInfo(toQt(opening_.path)).fileName() + " — gpuscope");
+    setWindowTitle(opening_.path.empty() ? "gpuscope" : QFileInfo(toQt(opening_.path)).fileName() + " — gpuscope");
     resize(1600, 900);
     openDrops(this);
     context_.follow = [this](const Link& link) { follow(link); };
     context_.retry = [this] {
         context_.replays.startAfresh();
-        if (!history_.empty()) load();
+        history_.empty() ? openCapture() : load();
     };
     context_.arrange = [this](std::string_view name) {
         for (const Preset& preset : kPresets)
             if (preset.name == name) docks_.arrange(preset);
     };
-    context_.addRun = [this](const std::string& chip) { addRun(chip); };
+    context_.addRun = [this](const std::string& chip) {
+        const auto options = chip.empty() ? askForRun(this, toQt(here().run), here().event)
+                                          : inspect::ReplayOptions{&decode::virtualChipNamed(chip)};
+        if (options) addRun(*options);
+    };
     context_.selectResource = [this](const std::string& resource) {
         if (timeline_) timeline_->setResource(resource);
     };
@@ -56,16 +62,15 @@ Window::Window(Opening opening) : opening_(std::move(opening)), context_(opening
     makeStatusBar();
     docks_.arrange(kPresets[0]);
     if (opening_.kind != FileKind::Capture) {
-        const bool isSource =
-            opening_.kind == FileKind::Shaders &&
-            !QStringList({"nir", "log", "elf", "o", "co", "hsaco"}).contains(QFileInfo(toQt(opening_.path)).suffix());
-        go({.run = opening_.gpu.value_or(isSource ? "polaris10" : "")});
+        go({.run = opening_.gpu.value_or(""), .options = opening_.options});
         listRuns({});
     }
 }
 
 // The panes point into the context, which would otherwise go before them.
 Window::~Window() {
+    // An entry reports its text as it loses the focus, which must not happen in the middle of the end.
+    if (focusWidget()) focusWidget()->clearFocus();
     for (Background* thread : context_.threads()) thread->stop();
     for (Pane* pane : docks_.panes()) delete pane;
 }
@@ -76,15 +81,20 @@ void Window::makePanes() {
     };
     if (opening_.kind == FileKind::Packets) {
         add(Quarter::Picture, {makePacketPane});
-        return add(Quarter::Hardware, {makeRegisterPane, makeResourcePane, makePluginPane});
+        return add(Quarter::Hardware, {makeRegisterPane, makeResourcePane, makeDecodePane});
     }
+    if (opening_.kind == FileKind::Surface) {
+        add(Quarter::Picture, {makeTexturePane});
+        return add(Quarter::Hardware, {makeBufferPane});
+    }
+    if (opening_.kind == FileKind::Workbench) return add(Quarter::Code, {makeWorkbenchPane, makeDecodePane});
     add(Quarter::Usage, {makeUsagePane});
     add(Quarter::Code, {makeShaderPane, makeWorkbenchPane});
-    if (opening_.kind == FileKind::Shaders) return;
+    if (opening_.kind == FileKind::Shaders) return add(Quarter::Code, {makeComparePane});
     docks_.add(events_ = new EventPane(context_), Quarter::Events);
     add(Quarter::Picture, {makeTexturePane, makeBufferPane});
-    add(Quarter::Hardware, {makeResourcePane, makePacketPane, makeRegisterPane, makeStatePane, makePluginPane});
-    add(Quarter::Code, {makeCallPane, makeComparePane, makeSqlPane});
+    add(Quarter::Hardware, {makeResourcePane, makePacketPane, makeRegisterPane, makeStatePane, makeDecodePane});
+    add(Quarter::Code, {makeCallPane, makeComparePane, makeCapturePane, makeSqlPane});
 }
 
 void Window::makeStatusBar() {
@@ -94,44 +104,23 @@ void Window::makeStatusBar() {
         statusBar()->addPermanentWidget(timeline_->legend());
         statusBar()->addPermanentWidget(timeline_, 1);
     }
-    progress_ = new QProgressBar;
-    progress_->setTextVisible(false);
-    progress_->setFixedWidth(120);
-    cancel_ = makeButton("Cancel", "Cancel the work in progress", [this] {
-        for (Background* thread : context_.threads()) thread->cancel();
-    });
-    cancel_->setFont(smallFont());
-    cancel_->setFixedHeight(18);
-    for (QWidget* widget : std::initializer_list<QWidget*>{progress_, cancel_}) {
-        QSizePolicy policy = widget->sizePolicy();
-        policy.setRetainSizeWhenHidden(true);
-        widget->setSizePolicy(policy);
-        statusBar()->addPermanentWidget(widget);
-        widget->hide();
-    }
+    statusBar()->addPermanentWidget(progress_ = new ProgressStrip(context_));
     auto* ticks = new QTimer(this);
     connect(ticks, &QTimer::timeout, [this] { showProgress(); });
     ticks->start(150);
 }
 
-bool Window::isIdle() { return std::ranges::all_of(context_.threads(), &Background::isIdle); }
-
 void Window::showProgress() {
-    busyTicks_ = isIdle() ? 0 : busyTicks_ + 1;
-    const double share = context_.replays.background().progress();
-    progress_->setRange(0, share < 0 ? 0 : 1000);
-    progress_->setValue(int(share * 1000));
-    progress_->setVisible(busyTicks_ > 1);
-    cancel_->setVisible(busyTicks_ > 1);
+    const int busyTicks = progress_->tick();
     // What the panes still show is another event's, and must not pass for this one's.
     for (Pane* pane : docks_.panes())
-        if (pane != events_) pane->setEnabled(!isLoading_ || busyTicks_ <= 2);
+        if (pane != events_) pane->setEnabled(!isLoading_ || busyTicks <= 2 || pane->isAncestorOf(focusWidget()));
 }
 
 void Window::waitUntilDrawn() {
     // Drawing may itself ask for work, as the list of calls does.
-    for (int calm = 0; calm < 2; calm = isIdle() ? calm + 1 : 0) {
-        while (!isIdle()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    for (int calm = 0; calm < 2; calm = progress_->isIdle() ? calm + 1 : 0) {
+        while (!progress_->isIdle()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
         showProgress();
         QApplication::processEvents();
     }
@@ -146,8 +135,10 @@ void Window::rememberLayout() {
     restoreState(QSettings().value("layout").toByteArray());
 }
 
-void Window::closeEvent(QCloseEvent*) {
+void Window::closeEvent(QCloseEvent* event) {
+    if (!std::ranges::all_of(docks_.panes(), &Pane::mayClose)) return event->ignore();
     if (!remembersLayout_) return;
+    docks_.enlarge(nullptr);
     QSettings().setValue("geometry", saveGeometry());
     QSettings().setValue("layout", saveState());
 }
@@ -161,53 +152,95 @@ void Window::openCapture() {
     auto work = [this](Explorer& explorer) -> Delivery {
         const auto outline = std::make_shared<inspect::Outline>(loadOutline(explorer.session()));
         return [this, outline, notes = loadNotes(explorer.session()), runs = explorer.runNames()] {
-            context_.outline = outline_ = outline;
+            context_.outline = outline;
             events_->setOutline(outline, notes);
             timeline_->setOutline(outline);
+            const std::string run = opening_.gpu.value_or(runs.empty() ? "" : runs.back());
             if (const auto event = opening_.event ? EventId{*opening_.event} : outline->usefulEvent())
-                go({*event, opening_.gpu.value_or(runs.empty() ? "" : runs.back())});
+                go({*event, run});
+            else if (!run.empty())
+                go({.run = run, .submission = 0, .link = Link{Link::To::Packet}});
             else
                 for (Pane* pane : docks_.panes()) pane->showNothing("The capture has no events.");
             listRuns(runs);
+            addBriefs();
         };
     };
     context_.listings.ask(this, work, [this](const std::string& reason) {
-        events_->explain(sentence(reason));
+        events_->explain(sentence(reason), "Try again", context_.retry);
         fail(reason);
     });
 }
 
-void Window::addRun(const std::string& chip) {
-    heading_->show({{"Replaying on " + toQt(chip) + "…", Tone::Text}});
-    auto work = [this, chip](Explorer& explorer) -> Delivery {
-        const inspect::ReplayResult result = inspect::replayCapture(
-            opening_.path, {.chip = &decode::virtualChipNamed(chip), .onProgress = explorer.session().onProgress});
+// After the events are on screen, as it reads the calls.
+void Window::addBriefs() {
+    auto work = [this, plain = context_.outline](Explorer& explorer) -> Delivery {
+        const auto outline = std::make_shared<inspect::Outline>(*plain);
+        inspect::addBriefs(*outline, explorer.session(), explorer.calls());
+        return [this, outline] {
+            context_.outline = outline;
+            events_->setOutline(outline, events_->notes());
+            timeline_->setOutline(outline);
+        };
+    };
+    context_.addThread("Reading").ask(this, work, [](const std::string&) {});
+}
 
-        return [this, chip, failure = result.failure, runs = explorer.runNames()] {
-            context_.replays.startAfresh();
-            if (!failure.empty()) showError(this, fmt::format("the replay on {} ended early: {}", chip, failure));
-            if (std::ranges::count(runs, chip) && !history_.empty()) go({here().event, chip});
+void Window::addRun(const inspect::ReplayOptions& options) {
+    heading_->show({{"Replaying on " + toQt(options.chip->name) + "…", Tone::Text}});
+    const auto loadAgain = [this] {
+        context_.replays.startAfresh();
+        for (Pane* pane : docks_.panes()) pane->runsChanged();
+        requested_.reset();
+    };
+    auto work = [this, options, loadAgain](Explorer& explorer) -> Delivery {
+        const inspect::ReplayResult result = inspect::replayCapture(opening_.path, options);
+        std::string name;
+        for (const storage::Run& run : explorer.session().file().runs())
+            if (run.id == result.run && run.chip) name = run.name;
+        return [=, this, runs = explorer.runNames()] {
+            loadAgain();
+            if (!result.failure.empty())
+                showError(this, fmt::format("the replay on {} ended early: {}", options.chip->name, result.failure));
+            if (!history_.empty()) go({here().event, name.empty() ? here().run : name});
             listRuns(runs);
         };
     };
-    context_.replays.ask(runs_, work, [this](const std::string& reason) {
+    context_.replays.ask(runs_, work, [this, loadAgain](const std::string& reason) {
         showError(this, reason);
-        if (!history_.empty()) load();
+        loadAgain();
+        if (!history_.empty()) arrive();
     });
 }
 
 void Window::follow(const Link& link) {
     Place place = here();
-    if (link.event && EventId{*link.event} != place.event) place = {EventId{*link.event}, place.run};
-    if (link.to == Link::To::Event) {
-        if (!outline_ || link.index >= outline_->events.size()) return;
-        place = {EventId{link.index}, place.run};
-    } else if (link.to == Link::To::Draw) {
-        place = {place.event, place.run, uint32_t(link.index)};
-    } else {
-        place.link = link;
+    if (link.to == Link::To::Event || (link.event && EventId{*link.event} != place.event)) {
+        const uint64_t event = link.to == Link::To::Event ? link.index : *link.event;
+        if (!context_.outline || event >= context_.outline->events.size()) return;
+        place = {EventId{event}, place.run};
     }
+    if (link.to == Link::To::Packet && !link.event && events_ && !place.run.empty()) {
+        const auto isWanted = [&](const inspect::EventSubmission& each) {
+            return each.submission.number == link.index;
+        };
+        if (isLoading_ || !report_ || !report_->hardware ||
+            std::ranges::none_of(report_->hardware->submissions, isWanted))
+            return followToSubmission(link);
+    }
+    place.link = link.to == Link::To::Event || link.to == Link::To::Draw ? std::nullopt : std::optional(link);
+    if (link.to == Link::To::Draw) place.draw = uint32_t(link.index);
     go(std::move(place));
+}
+
+void Window::followToSubmission(const Link& link) {
+    auto work = [this, link, from = here()](Explorer& explorer) -> Delivery {
+        const std::optional<EventId> event = explorer.submission(from.run, link.index).event;
+        const Place place{
+            event.value_or(from.event), from.run, {}, event ? std::nullopt : std::optional(link.index), {}, link};
+        return [this, place] { go(place); };
+    };
+    context_.replays.ask(draws_, work, [this](const std::string& reason) { showError(this, reason); });
 }
 
 void Window::go(Place place) {
@@ -233,6 +266,7 @@ void Window::arrive() {
     Place wanted = here();
     wanted.link.reset();
     if (std::exchange(requested_, wanted) == wanted) return revealLink();
+    if (options_) options_->show(wanted.options);
     if (events_) events_->select(wanted.event);
     if (timeline_) timeline_->select(wanted.event);
     load();
@@ -240,7 +274,7 @@ void Window::arrive() {
 
 void Window::load() {
     isLoading_ = true;
-    const inspect::Selection selection{here().event, here().run, here().draw};
+    const inspect::Selection selection{here().event, here().run, here().draw, here().submission};
     const auto deliver = [this](inspect::EventReport report) -> Delivery {
         return [this, shared = std::make_shared<const inspect::EventReport>(std::move(report))] { present(shared); };
     };
@@ -250,15 +284,21 @@ void Window::load() {
         return context_.replays.ask(
             this, [=](Explorer& explorer) { return deliver(explorer.report(selection)); }, failed);
     }
-    auto work = [this, selection, deliver] {
-        const decode::Chip* chip = selection.run.empty() ? nullptr : &decode::chipNamed(selection.run);
-        inspect::EventReport report = opening_.kind == FileKind::Packets
-                                          ? inspect::reportOnDump(opening_.path, chip, selection.draw)
-                                          : inspect::reportOnShaders(opening_.path, chip);
+    auto work = [kind = opening_.kind, question = fileQuestion(), selection, deliver] {
+        inspect::EventReport report = kind == FileKind::Packets   ? inspect::reportOnDump(question)
+                                      : kind == FileKind::Shaders ? inspect::reportOnShaders(question)
+                                      : kind == FileKind::Surface ? inspect::reportOnSurface(question)
+                                                                  : inspect::EventReport{};
         report.selection = selection;
         return deliver(std::move(report));
     };
     context_.replays.background().request(this, work, failed);
+}
+
+inspect::FileQuestion Window::fileQuestion() const {
+    const Place place = here();
+    return {opening_.path, place.run.empty() ? nullptr : &decode::chipNamed(place.run), place.draw, place.options,
+            opening_.mesa};
 }
 
 void Window::present(const Report& report) {
@@ -268,8 +308,7 @@ void Window::present(const Report& report) {
     if (events_ && !report_ && report->state && report->textures.empty() && docks_.named("Texture")->isSeen())
         docks_.raise(docks_.named("Buffer"));
     report_ = report;
-    heading_->show({{report->event ? formatted("Event {}", uint64_t(report->selection.event)) : "", Tone::Accent, true},
-                    {toQt(report->event ? report->call : opening_.path), Tone::Text}});
+    showHeading();
     listDraws();
     for (Pane* pane : docks_.panes()) {
         pane->setEnabled(true);
@@ -282,12 +321,13 @@ void Window::fail(const std::string& reason) {
     isLoading_ = false;
     failure_ = reason;
     heading_->show({{sentence(reason), Tone::Bad}});
+    runs_->setCurrentIndex(std::max(runs_->findData(toQt(here().run)), 0));
     for (Pane* pane : docks_.panes()) pane->showNothing(sentence(reason));
 }
 
 void Window::revealLink() {
     const std::optional<Link> link = here().link;
-    if (!link || (isLoading_ && link->to != Link::To::Call)) return;
+    if (!link || ((isLoading_ || !failure_.empty()) && link->to != Link::To::Call)) return;
     for (Pane* pane : docks_.panes())
         if (pane->reveal(*link)) docks_.raise(pane);
 }

@@ -5,7 +5,10 @@
 #include "app/gui/opening.h"
 #include "inspect/explore/outline.h"
 
-class QProgressBar;
+namespace gpuscope::inspect {
+struct FileQuestion;
+struct ReplayOptions;
+}  // namespace gpuscope::inspect
 
 namespace gpuscope::viewers {
 class EventPane;
@@ -13,6 +16,9 @@ class Timeline;
 }  // namespace gpuscope::viewers
 
 namespace gpuscope::app {
+
+class FileOptions;
+class ProgressStrip;
 
 class Window : public QMainWindow {
 public:
@@ -30,7 +36,7 @@ public:
     const std::string& failure() const { return failure_; }
 
 protected:
-    void closeEvent(QCloseEvent*) override;
+    void closeEvent(QCloseEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
 
 private:
@@ -38,31 +44,39 @@ private:
         inspect::EventId event{};
         std::string run;
         std::optional<uint32_t> draw;
-        std::optional<viewers::Link> link;  // What was followed to get here, within the event.
+        std::optional<uint64_t> submission;  // In place of the event.
+        std::string options;                 // Of a file that is no capture.
+        std::optional<viewers::Link> link;   // What was followed to get here, within the event.
 
         bool operator==(const Place&) const = default;
     };
 
     // In menus.cpp.
-    void makeToolBar();
     void makeMenus(QMenuBar* bar);
     void makeGoMenu(QMenu* menu);
     void makeViewMenu(QMenu* menu);
+    void listLayouts(QMenu* menu);
+
+    // In tool_bar.cpp.
+    void makeToolBar();
+    void showHeading();
     void listRuns(const std::vector<std::string>& names);
     void listDraws();
 
     void makePanes();
     void makeStatusBar();
     void showProgress();
-    bool isIdle();
 
     void openCapture();
-    void addRun(const std::string& chip);
+    void addBriefs();
+    void addRun(const inspect::ReplayOptions& options);
     void follow(const viewers::Link& link);
+    void followToSubmission(const viewers::Link& link);
     void go(Place place);
     void step(int places);
     void arrive();
     void load();
+    inspect::FileQuestion fileQuestion() const;
     void present(const viewers::Report& report);
     void fail(const std::string& reason);
     void revealLink();
@@ -76,11 +90,9 @@ private:
     QAction *back_ = nullptr, *forward_ = nullptr, *drawsAction_ = nullptr;
     QComboBox *runs_ = nullptr, *draws_ = nullptr;
     viewers::Caption* heading_ = nullptr;
-    QProgressBar* progress_ = nullptr;
-    QToolButton* cancel_ = nullptr;
-    int busyTicks_ = 0;
+    FileOptions* options_ = nullptr;  // Null for a capture.
+    ProgressStrip* progress_ = nullptr;
 
-    std::shared_ptr<const inspect::Outline> outline_;
     std::vector<Place> history_;
     size_t position_ = 0;
     std::optional<Place> requested_;  // With no link.

@@ -29,6 +29,10 @@ struct ReplayResult {
     replay::Report report;
     std::optional<storage::RunId> run;  // With a chip or a Mesa.
     std::string failure;                // Why it ended early: where it crashed or hung.
+
+    bool isVerified() const {
+        return failure.empty() && report.compared > 0 && report.mismatchCount == 0 && report.problemCount == 0;
+    }
 };
 
 ReplayResult replayCapture(const std::string& path, const ReplayOptions& options);

@@ -7,6 +7,7 @@
 
 #include "decode/text.h"
 #include "inspect/alignment.h"
+#include "inspect/cancellation.h"
 #include "inspect/diff/event_facts.h"
 #include "inspect/session/call_text.h"
 
@@ -114,6 +115,7 @@ void compareCaptures(ComparedRun before, ComparedRun after, size_t mostEvents, C
     };
     Comparer comparer(before, after);
     for (const auto& [left, right] : alignLines(functions(first), functions(second))) {
+        throwIfCancelled(found.eventsCompared, std::max(first.size(), second.size()));
         if (found.events.size() >= mostEvents) {
             found.stoppedEarly = true;
             return;

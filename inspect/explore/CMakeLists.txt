@@ -1,1 +1,1 @@
-gpuscope_target(inspect_explore STATIC USES inspect_resources inspect_session inspect_shaders inspect_texture)
+gpuscope_target(inspect_explore STATIC USES inspect_debug inspect_diff inspect_resources inspect_session inspect_shaders inspect_texture)

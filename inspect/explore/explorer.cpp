@@ -4,7 +4,10 @@
 
 #include <algorithm>
 
+#include "inspect/cancellation.h"
+#include "inspect/debug/code.h"
 #include "inspect/resources/radeon_run.h"
+#include "inspect/session/worker_link.h"
 #include "inspect/shaders/event_sources.h"
 #include "inspect/shaders/run_shaders.h"
 
@@ -20,6 +23,25 @@ std::string attempt(Step step) {
     } catch (const std::runtime_error& error) {
         return error.what();
     }
+}
+
+// The functions that the compiler did not inline follow their kernel, as shaders of their own.
+void addKernelAndFunctions(std::vector<Shader>& shaders, const EventDraw& draw, const replay::EventState& state) {
+    Shader& kernel = shaders[0];
+    std::vector<Shader> functions;
+    if (!kernel.program.isVliw() &&
+        std::ranges::count(kernel.program.instructions, decode::Flow::Call, &decode::Instruction::flow)) {
+        functions = readCode(kernel.chip, *draw.memory, draw.hardware.shaders[0]).functions;
+        functions.erase(functions.begin());
+    }
+    addKernelSource(kernel, state, functions);
+    for (Shader& function : functions) {
+        function.allocation = kernel.allocation;
+        function.launchItems = kernel.launchItems;
+        function.sources = kernel.sources;
+        function.notes = {fmt::format("A function that {} calls; the allocation is the kernel's.", kernel.name)};
+    }
+    std::ranges::move(functions, std::back_inserter(shaders));
 }
 
 }  // namespace
@@ -53,64 +75,103 @@ std::vector<std::string> Explorer::runNames() const {
 
 RadeonRun* Explorer::radeonRun(const std::string& name) { return name.empty() ? nullptr : &runNamed(name).radeon; }
 
-EventReport Explorer::report(const Selection& selection) {
-    EventReport report{.selection = selection, .event = session_.event(selection.event)};
-    report.call = calls_.line(report.event->call);
-    report.whyNoState = attempt([&] { report.state = session_.state(selection.event); });
-    if (report.state) report.sources = sourcesOf(*report.state);
+const Submission& Explorer::submission(const std::string& run, uint64_t number) {
+    const std::span<const Submission> all = runNamed(run).radeon.data().submissions();
+    if (number >= all.size())
+        throw std::runtime_error(fmt::format("there is no submission {}; run {} has {}", number, run, all.size()));
+    return all[number];
+}
 
-    if (selection.run.empty()) {
-        report.whyNoDraw = report.whyNoHardware = "this capture has no run on a Radeon";
+EventReport Explorer::report(const Selection& selection) {
+    EventReport report{.selection = selection};
+    if (selection.submission) {
+        report.whyNoState = "this submission belongs to no event, so nothing is known of the API's side";
     } else {
-        OpenRun& run = runNamed(selection.run);
-        const RunData& data = run.radeon.data();
-        report.driver =
-            fmt::format("{}{}, {}", data.isVirtual() ? "virtual " : "", data.chip().name, run.radeon.run().driver);
-        report.whyNoHardware = attempt([&] { report.hardware = run.radeon.hardware(*report.event); });
-        report.whyNoDraw = report.hardware ? attempt([&] { addHardware(report); }) : report.whyNoHardware;
+        report.event = session_.event(selection.event);
+        report.call = calls_.line(report.event->call);
+        addStates(report);
     }
+    if (selection.run.empty())
+        report.whyNoDraw = report.whyNoHardware = "this capture has no run on a Radeon";
+    else
+        addRun(report);
     report.textures =
         texturesOf(report.state.value_or(replay::EventState{}), report.hardware ? &report.hardware->chip : nullptr,
                    report.draw ? &report.resources : nullptr);
     if (report.hardware) {
         placeByCopies(report.textures, *report.hardware);
         // They read the file, which only this thread may do.
-        for (EventSubmission& submission : report.hardware->submissions) submission.memory.reset();
+        for (EventSubmission& each : report.hardware->submissions) each.memory.reset();
         for (EventDraw& draw : report.hardware->draws) draw.memory.reset();
     }
     return report;
 }
 
-void Explorer::addHardware(EventReport& report) {
-    OpenRun& run = runNamed(report.selection.run);
-    const EventDraw& draw = run.radeon.draw(*report.event, *report.hardware, report.selection.draw);
-    report.resources = findResources(report.hardware->chip, draw, report.state ? &*report.state : nullptr);
-    std::vector<Shader> shaders = run.shaders.ofDraw(draw);
-    if (draw.byApplication && report.state) addSources(shaders, *report.state);
-    for (Shader& shader : shaders) report.shaders.emplace_back(std::move(shader));
-    report.draw = uint32_t(&draw - report.hardware->draws.data());
-    if (draw.byApplication) addEarlier(report);
+// The earlier event's first, as a replay only goes forward.
+void Explorer::addStates(EventReport& report) {
+    constexpr uint64_t kMostSearched = 4096;
+    const Event& event = *report.event;
+    const uint64_t searched =
+        event.kind == "draw" || event.kind == "dispatch" ? std::min(uint64_t(event.id), kMostSearched) : 0;
+    const std::vector<Event> before = session_.events(EventId{uint64_t(event.id) - searched}, searched);
+    const auto earlier = std::ranges::find(before.rbegin(), before.rend(), event.kind, &Event::kind);
+    if (earlier != before.rend()) report.earlier = {earlier->id};
+    report.whyNoState = attempt([&] {
+        try {
+            if (report.earlier) report.earlier->state = session_.state(earlier->id);
+        } catch (const ReplayFailure&) {
+            throw;
+        } catch (const std::runtime_error&) {
+            throwIfCancelled();  // Any other trouble may be that event's alone.
+        }
+        report.state = session_.state(event.id);
+    });
+    if (report.state) report.sources = sourcesOf(*report.state);
+    if (const std::vector<storage::Run> runs = session_.file().runs(); !runs.empty() && isNvidias(runs[0]))
+        report.nvidiaDevice = runs[0].device;
 }
 
-void Explorer::addEarlier(EventReport& report) {
-    constexpr uint64_t kMostSearched = 256;
-    const auto id = uint64_t(report.selection.event);
-    const uint64_t searched = std::min(id, kMostSearched);
-    const std::vector<Event> before = session_.events(EventId{id - searched}, searched);
-    const auto earlier = std::ranges::find(before.rbegin(), before.rend(), report.event->kind, &Event::kind);
-    if (earlier == before.rend()) return;
-    const HardwareEvent hardware = runNamed(report.selection.run).radeon.hardware(*earlier);
-    if (!hardware.mainDraw()) return;
-    DrawResources resources = findResources(hardware.chip, hardware.draw({}), nullptr);
-    const auto code = [](const StageProgram& each) -> const auto& { return each.program.words; };
-    if (!std::ranges::equal(resources.programs, report.resources.programs, {}, code, code)) return;
-    report.earlier = std::move(resources);
-    report.earlierEvent = earlier->id;
+HardwareEvent Explorer::hardwareAt(const Selection& selection) {
+    RadeonRun& run = runNamed(selection.run).radeon;
+    return selection.submission ? run.hardware({&submission(selection.run, *selection.submission), 1})
+                                : run.hardware(session_.event(selection.event));
+}
+
+void Explorer::addRun(EventReport& report) {
+    const RadeonRun& run = runNamed(report.selection.run).radeon;
+    report.driver =
+        fmt::format("{}{}, {}", run.data().isVirtual() ? "virtual " : "", run.data().chip().name, run.run().driver);
+    if (report.event && !run.run().serialised)
+        report.whyNoHardware = "this run was recorded live, so its submissions are not tied to events";
+    else
+        report.whyNoHardware = attempt([&] { report.hardware = hardwareAt(report.selection); });
+    report.whyNoDraw = report.hardware ? attempt([&] { addDraw(report); }) : report.whyNoHardware;
+}
+
+void Explorer::addDraw(EventReport& report) {
+    OpenRun& run = runNamed(report.selection.run);
+    const HardwareEvent& hardware = *report.hardware;
+    const EventDraw& draw = report.event ? run.radeon.draw(*report.event, hardware, report.selection.draw)
+                                         : hardware.draw(report.selection.draw);
+    report.resources = findResources(hardware.chip, draw, report.state ? &*report.state : nullptr);
+    std::vector<Shader> shaders = run.shaders.ofDraw(draw);
+    if (draw.byApplication && report.state) {
+        const bool isKernel = !report.state->launch.kernel.empty() && shaders.size() == 1;
+        isKernel ? addKernelAndFunctions(shaders, draw, *report.state) : addSources(shaders, *report.state);
+    }
+    for (Shader& shader : shaders) report.shaders.emplace_back(std::move(shader));
+    report.draw = uint32_t(&draw - hardware.draws.data());
+    if (!draw.byApplication || !report.earlier) return;
+    EarlierDraw& earlier = *report.earlier;
+    const HardwareEvent before = hardwareAt({earlier.event, report.selection.run});
+    if (before.mainDraw())
+        earlier.pair(findResources(before.chip, before.draw({}), earlier.state ? &*earlier.state : nullptr),
+                     report.resources);
 }
 
 std::shared_ptr<const SubmissionMemory> Explorer::memoryAt(const Selection& selection) {
     if (selection.run.empty()) return nullptr;
-    const HardwareEvent hardware = runNamed(selection.run).radeon.hardware(session_.event(selection.event));
+    const HardwareEvent hardware = hardwareAt(selection);
     return runMemoryOf(hardware, selection.draw);
 }
 

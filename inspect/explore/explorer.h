@@ -24,6 +24,9 @@ public:
     // Throws only when there is no such event or run. A replay that fails or is cancelled leaves the hardware's side.
     EventReport report(const Selection& selection);
 
+    // One of a run's. Throws when there is no such submission.
+    const Submission& submission(const std::string& run, uint64_t number);
+
     // The memory that the selected draw saw; null when there is no such draw. It must not leave this thread.
     std::shared_ptr<const SubmissionMemory> memoryAt(const Selection& selection);
 
@@ -31,8 +34,10 @@ private:
     struct OpenRun;
 
     OpenRun& runNamed(const std::string& name);
-    void addHardware(EventReport& report);
-    void addEarlier(EventReport& report);
+    void addStates(EventReport& report);
+    void addRun(EventReport& report);
+    void addDraw(EventReport& report);
+    HardwareEvent hardwareAt(const Selection& selection);
 
     Session session_;
     CallPrinter calls_;

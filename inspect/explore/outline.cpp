@@ -22,6 +22,7 @@ public:
             if (!word.empty() && words_.size() < kMaxWords) words_.push_back(word);
         all_ = wordsIn(filter.words);
         for (const std::string& function : outline.functions) functions_.push_back(wordsIn(function));
+        for (const std::string& brief : outline.briefs) briefs_.push_back(wordsIn(brief));
         for (std::string_view kind : kEventKindNames) kinds_.push_back(wordsIn(kind));
         for (const Outline::Group& group : outline.groups)
             groups_.push_back(wordsIn(group.name) | inGroup(group.parent));
@@ -31,8 +32,8 @@ public:
         const auto note = notes_.find(EventId{id});
         const bool isMarked = note != notes_.end();
         if ((filter_.onlyBookmarks && !isMarked) || (filter_.onlyShaderWork && !entry.runsShaders())) return false;
-        return all_ == (functions_[entry.function] | kinds_[size_t(entry.kind)] | inGroup(entry.group) |
-                        (isMarked ? wordsIn(note->second) : 0));
+        return all_ == (functions_[entry.function] | briefs_[entry.brief] | kinds_[size_t(entry.kind)] |
+                        inGroup(entry.group) | (isMarked ? wordsIn(note->second) : 0));
     }
 
 private:
@@ -50,7 +51,7 @@ private:
     const EventFilter& filter_;
     std::vector<std::string_view> words_;
     uint64_t all_ = 0;
-    std::vector<uint64_t> functions_, kinds_, groups_;
+    std::vector<uint64_t> functions_, briefs_, kinds_, groups_;
 };
 
 // Returns the index of each group's id.

@@ -24,6 +24,7 @@ struct Outline {
         uint32_t group = kNone;
         uint16_t function = 0;
         EventKind kind = EventKind::Other;
+        uint32_t brief = 0;
 
         bool runsShaders() const { return kind == EventKind::Draw || kind == EventKind::Dispatch; }
     };
@@ -35,6 +36,7 @@ struct Outline {
     std::vector<Entry> events;  // By id.
     std::vector<Group> groups;
     std::vector<std::string> functions;
+    std::vector<std::string> briefs{""};  // What tells events of one function apart: see addBriefs().
 
     // In the first frame that runs shaders: the last draw that is not a long replay away, or else the first dispatch.
     std::optional<EventId> usefulEvent() const;
@@ -50,7 +52,7 @@ EventNotes loadNotes(const Session& session);
 void saveNote(const Session& session, EventId event, const std::optional<std::string>& note);
 
 struct EventFilter {
-    std::string words;  // Each must be in the event's function, kind, debug groups or note, in any letter case.
+    std::string words;  // Each must be in the event's function, brief, kind, debug groups or note, in any case.
     bool onlyShaderWork = false;
     bool onlyBookmarks = false;
 };

@@ -8,6 +8,7 @@
 
 #include "decode/text.h"
 #include "decode/tiling/copy.h"
+#include "inspect/image/infer_layout.h"
 #include "inspect/image/plugins.h"
 
 namespace gpuscope::inspect {
@@ -91,7 +92,8 @@ ShownPicture showPicture(ApiPicture picture, const std::optional<Placement>& pla
     shown.pixels.bytes.assign(std::as_bytes(std::span(pixels)).begin(), std::as_bytes(std::span(pixels)).end());
     shown.values.notFinite = markNotFinite(slice, shown.pixels);
     if (placement) addOverlay(shown, *placement, options);
-    shown.api = std::move(picture);
+    shown.level = std::move(picture);
+    shown.isReplayed = true;
     return shown;
 }
 
@@ -120,47 +122,88 @@ PictureDifference differenceOf(const Picture& first, const Picture& second) {
     return result;
 }
 
-Placement reinterpreted(Placement placement, std::string_view changes) {
+Parameters layoutWords(std::string_view words, std::initializer_list<std::string_view> others) {
     Parameters parameters;
-    for (std::string_view word : text::split(changes, ' ')) {
-        if (word.empty()) continue;
-        const std::string_view key = text::takeUntil(word, '=');
-        if (key == "format") {
-            placement.format = texelFormatNamed(word);
-            Surface& surface = placement.described.surface;
-            surface.bytesPerElement = placement.format.bytesPerElement;
-            surface.blockWidth = placement.format.blockWidth;
-            surface.blockHeight = placement.format.blockHeight;
-        } else if (std::ranges::count(parameterKeys(), key, &ParameterKey::name)) {
-            parameters[std::string(key)] = word;
+    for (std::string_view word : text::split(words, ' ')) {
+        std::string key = text::lowerCase(text::takeUntil(word, '=')), value(word);
+        std::ranges::replace(key, '-', '_');
+        std::ranges::replace(value, ',', ' ');
+        if (key == "size") {
+            for (const char* side : {"width", "height", "depth"})
+                if (!word.empty()) parameters[side] = text::takeUntil(word, 'x');
+        } else if (key == "format" || text::isAnyOf(key, others) ||
+                   std::ranges::count(parameterKeys(), key, &ParameterKey::name)) {
+            parameters[key] = value;
         } else {
             throw std::runtime_error(fmt::format("'{}' is neither 'format' nor a parameter of a layout", key));
         }
     }
-    placement.described = applyParameters(parameters, placement.described, pluginTiling);
+    if (parameters.contains("format")) {
+        const TexelFormat format = texelFormatNamed(parameters["format"]);
+        parameters.insert({{"bpe", std::to_string(format.bytesPerElement)},
+                           {"texel_block", std::to_string(format.blockWidth)},
+                           {"texel_block_height", std::to_string(format.blockHeight)}});
+    }
+    return parameters;
+}
+
+Placement reinterpreted(Placement placement, const Parameters& changes) {
+    placement.described = applyParameters(changes, placement.described, pluginTiling);
     placement.layout = placement.described.layout();
-    if (placement.layout.levels[0].planeBytes() != placement.format.bytesPerElement)
-        throw std::runtime_error("to change the size of an element, name a format of that size");
+    const Surface& surface = placement.described.surface;
+    const uint32_t bytes = placement.layout.levels[0].planeBytes();
+    if (changes.contains("format"))
+        placement.format = texelFormatNamed(changes.at("format"));
+    else if (bytes != placement.format.bytesPerElement)
+        placement.format = plainFormat(bytes);
+    if (bytes != placement.format.bytesPerElement || surface.blockWidth != placement.format.blockWidth)
+        throw std::runtime_error("the format and the layout have elements of different sizes");
     if (placement.layout.size > kMaxTextureMemory) throw std::runtime_error("that layout is too large to show");
     return placement;
+}
+
+ApiPicture pictureOf(Image shape, std::vector<std::byte> bytes) {
+    const auto contents = std::make_shared<const replay::Contents>(replay::Contents{.bytes = std::move(bytes)});
+    shape.bytes = contents->bytes;
+    return {std::move(shape), contents};
 }
 
 ShownPicture showFromMemory(const Placement& placement, const TextureMemory& memory, const ViewOptions& options) {
     const std::optional<Texel> corner = elementAt(placement, options, 0, 0);
     if (!corner) throw std::runtime_error("the layout has no such level and layer");
     const Level& level = placement.layout.levels[corner->level];
-    TextureMemory tiled = memory;
-    tiled.bytes.resize(level.end());
-    tiled.origins.resize(level.end(), ByteOrigin::Unknown);
+    // Another layout may reach past the memory that there is.
+    std::optional<TextureMemory> widened;
+    if (memory.bytes.size() < level.end()) {
+        widened.emplace(memory).bytes.resize(level.end());
+        widened->origins.resize(level.end(), ByteOrigin::Unknown);
+    }
+    const TextureMemory& tiled = widened ? *widened : memory;
     TextureMemory linear{std::vector<std::byte>(level.linearBytes()), std::vector<ByteOrigin>(level.linearBytes())};
     detile(level, tiled.bytes, linear.bytes);
     detile(level, std::as_bytes(std::span(tiled.origins)), std::as_writable_bytes(std::span(linear.origins)));
 
+    // The layers of the chosen sample, from the API's first.
+    const TexelFormat& format = placement.format;
     const uint64_t planeBytes = uint64_t{level.size.width} * level.size.height * level.planeBytes();
-    const MemoryWindow window{(uint64_t{corner->slice} * level.samples + corner->sample) * planeBytes, level.size.width,
-                              level.size.height};
-    ShownPicture shown{.bottomUp = options.flips, .display = {options.range.value_or(ValueRange{}), options.channels}};
-    shown.pixels = memoryPicture(placement, linear, window, shown.display);
+    const auto planeAt = [&](uint64_t slice) { return (slice * level.samples + corner->sample) * planeBytes; };
+    std::vector<std::byte> layers;
+    bool hasGaps = false;
+    for (uint32_t slice = placement.firstLayer; slice < level.size.depth; ++slice) {
+        const std::span plane = std::span(linear.bytes).subspan(planeAt(slice), planeBytes);
+        layers.insert(layers.end(), plane.begin(), plane.end());
+        hasGaps |= !std::ranges::all_of(std::span(linear.origins).subspan(planeAt(slice), planeBytes), isKnown);
+    }
+    const Image shape{format, level.size.width * format.blockWidth, level.size.height * format.blockHeight,
+                      level.size.depth - placement.firstLayer};
+    ShownPicture shown = showPicture(pictureOf(shape, std::move(layers)), {}, options);
+    shown.isReplayed = false;
+    shown.hasGaps = hasGaps;
+    if (hasGaps) {
+        shown.pixels = memoryPicture(placement, linear, {planeAt(corner->slice), level.size.width, level.size.height},
+                                     shown.display);
+        markNotFinite(shown.level.image.slice(options.layer), shown.pixels);
+    }
     addOverlay(shown, placement, options);
     return shown;
 }

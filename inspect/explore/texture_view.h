@@ -18,6 +18,8 @@ struct ViewOptions {
     std::optional<decode::MapColour> overlay;
 };
 
+inline bool isKnown(ByteOrigin origin) { return origin != ByteOrigin::Unknown && origin != ByteOrigin::Padding; }
+
 struct ValueSummary {
     decode::ValueRange range;              // Of the finite values.
     std::array<uint32_t, 96> histogram{};  // Over that range, of at most 256 by 256 evenly spaced pixels.
@@ -29,8 +31,10 @@ struct ShownPicture {
     bool bottomUp = false;
     decode::DisplayOptions display;
     ValueSummary values;
-    std::optional<ApiPicture> api;  // Absent for a picture that was read from memory.
-    std::string note;               // Why the overlay is missing.
+    ApiPicture level;         // With all its layers.
+    bool isReplayed = false;  // Else it was read from memory.
+    bool hasGaps = false;     // Some bytes of `level` are not known, and are zero there.
+    std::string note;         // Why the overlay is missing.
 };
 
 ShownPicture showPicture(ApiPicture picture, const std::optional<Placement>& placement, const ViewOptions& options);
@@ -44,12 +48,17 @@ struct PictureDifference {
 // Throws when their sizes differ.
 PictureDifference differenceOf(const decode::Picture& first, const decode::Picture& second);
 
-// The placement changed by words such as "format=R32_FLOAT tile_index=9": a format, and the options of `tile`.
-// Throws for a word that is not known, or a layout that the chip cannot have.
-Placement reinterpreted(Placement placement, std::string_view changes);
+// From words such as "format=R32_FLOAT size=64x64 tile_index=9": a format, a size, and the options of `tile`, with
+// commas for the spaces in a value. Throws for a key that is none of these and not among `others`.
+decode::Parameters layoutWords(std::string_view words, std::initializer_list<std::string_view> others = {});
+// Throws for a layout that the chip cannot have.
+Placement reinterpreted(Placement placement, const decode::Parameters& changes);
 
 // What a shader would read from `memory` through `placement`. Unknown bytes are hatched.
 ShownPicture showFromMemory(const Placement& placement, const TextureMemory& memory, const ViewOptions& options);
+
+// A picture that holds its own bytes.
+ApiPicture pictureOf(Image shape, std::vector<std::byte> bytes);
 
 // The element that holds a pixel of the shown layer; nothing where the descriptor does not cover it.
 std::optional<decode::Texel> elementAt(const Placement& placement, const ViewOptions& options, uint32_t x, uint32_t y);

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "inspect/cancellation.h"
 #include "inspect/install_paths.h"
 #include "inspect/session/handing_over.h"
 #include "replay/confinement/confinement.h"
@@ -87,7 +88,7 @@ void WorkerLink::tick(int pid) {
     lastReported_ = now;
     if (const uint64_t call = currentCall(); std::exchange(lastCall_, call) != call) lastMoved_ = now;
     hung_ |= now - lastMoved_ > hangLimit;
-    cancelled_ |= onProgress && !onProgress(lastCall_, end_);
+    cancelled_ |= onProgress ? !onProgress(lastCall_, end_) : isCancelled(lastCall_, end_);
     if (hung_ || cancelled_) kill(pid, SIGKILL);
 }
 

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
+#include <mutex>
 
 #include "decode/binary/argument_types.h"
 #include "decode/text.h"
@@ -20,15 +22,23 @@ std::string_view stageName(replay::Stage stage) {
     return kNames[size_t(stage)];
 }
 
-// A capture is not trusted to give the compiler other options, some of which load code or write files.
-std::string harmlessOptions(std::string_view options) {
-    std::string kept;
-    bool isValue = false;
-    for (std::string_view word : text::split(options, ' ')) {
-        if (isValue || text::startsWithAny(word, {"-D", "-U", "-I", "-cl-"})) kept.append(word).append(" ");
-        isValue = !isValue && text::isAnyOf(word, {"-D", "-U", "-I"});
-    }
-    return kept;
+constexpr const char* kProgramName = "program";
+
+// A build takes seconds, and most launches are of the program that the one before had.
+std::shared_ptr<const CompiledKernels> builtAgain(const Chip& chip, const replay::EventState& state) {
+    constexpr size_t kMostKept = 8;
+    static std::mutex mutex;
+    static std::deque<std::pair<std::string, std::shared_ptr<const CompiledKernels>>> kept;
+    const std::string options = harmlessOptions(state.launch.buildOptions), &source = state.shaders[0].text;
+    const std::string key = fmt::format("{} {} {}{}", chip.name, options.size(), options, source);
+    std::unique_lock lock(mutex);
+    for (const auto& [known, built] : kept)
+        if (known == key) return built;
+    lock.unlock();
+    const auto built = std::make_shared<CompiledKernels>(compileWithClover(chip, kProgramName, source, options));
+    lock.lock();
+    if (kept.size() == kMostKept) kept.pop_front();
+    return kept.emplace_back(key, built).second;
 }
 
 // They are in constant buffer 0, to which radeonsi points with its third user SGPR.
@@ -58,7 +68,7 @@ void addRusticlArguments(Shader& shader, const replay::EventState& state) {
 
 std::vector<std::string> addKernelSource(Shader& shader, const replay::EventState& state, std::span<Shader> callees) {
     std::vector<std::string> baseTypes;
-    const std::string name = "program";
+    const std::string name = kProgramName;
     const replay::ShaderSource source = state.shaders.empty() ? replay::ShaderSource{} : state.shaders[0];
     shader.name = state.launch.kernel;
     shader.sources = {{name, source.language, source.text}};
@@ -66,18 +76,18 @@ std::vector<std::string> addKernelSource(Shader& shader, const replay::EventStat
     if (!shader.stages.empty() || usesRusticl()) return addRusticlArguments(shader, state), baseTypes;
     if (source.text.empty()) return shader.notes.emplace_back("The program was not built from source."), baseTypes;
     try {
-        const CompiledKernels built =
-            compileWithClover(shader.chip, name, source.text, harmlessOptions(state.launch.buildOptions));
-        const auto kernel = std::ranges::find(built.object.kernels, shader.name, &Kernel::name);
-        if (kernel == built.object.kernels.end() || !isSameCode(shader.program, kernel->words))
+        const auto built = builtAgain(shader.chip, state);
+        const auto kernel = std::ranges::find(built->object.kernels, shader.name, &Kernel::name);
+        if (kernel == built->object.kernels.end() || !isSameCode(shader.program, kernel->words))
             throw std::runtime_error("building it again gave other code");
-        addKernelFacts(shader, built.object, *kernel, built.llvmIr);
-        baseTypes = argumentBaseTypes(built.llvmIr, shader.name);
+        addKernelFacts(shader, built->object, *kernel, built->llvmIr);
+        baseTypes = argumentBaseTypes(built->llvmIr, shader.name);
         for (Shader& callee : callees) {
-            const auto function = std::ranges::find_if(built.object.kernels, [&](const Kernel& each) {
+            const auto function = std::ranges::find_if(built->object.kernels, [&](const Kernel& each) {
                 return each.words.size() >= callee.program.words.size() && isSameCode(callee.program, each.words);
             });
-            if (function != built.object.kernels.end()) addKernelFacts(callee, built.object, *function, built.llvmIr);
+            if (function != built->object.kernels.end())
+                addKernelFacts(callee, built->object, *function, built->llvmIr);
         }
     } catch (const std::runtime_error& error) {
         shader.notes.push_back(fmt::format("It has no line table, LLVM IR or argument list: {}", error.what()));
@@ -109,6 +119,16 @@ bool isSameCode(const Program& launched, std::span<const uint32_t> built) {
     return compared > 0;
 }
 
+std::string harmlessOptions(std::string_view options) {
+    std::string kept;
+    bool isValue = false;
+    for (std::string_view word : text::split(options, ' ')) {
+        if (isValue || text::startsWithAny(word, {"-D", "-U", "-I", "-cl-"})) kept.append(word).append(" ");
+        isValue = !isValue && text::isAnyOf(word, {"-D", "-U", "-I"});
+    }
+    return kept;
+}
+
 void addSources(std::vector<Shader>& shaders, const replay::EventState& state) {
     for (Shader& shader : shaders) {
         if (!state.launch.kernel.empty()) {
@@ -136,6 +156,8 @@ std::vector<SourceFile> sourcesOf(const replay::EventState& state) {
                            source.language, source.text});
     return sources;
 }
+
+bool isNvidias(const storage::Run& run) { return text::contains(run.device + run.driver, "NVIDIA"); }
 
 std::vector<SourceFile> hostAssemblyOf(const replay::EventState& state) {
     const std::vector<SourceFile> sources = sourcesOf(state);

@@ -21,7 +21,11 @@ std::vector<std::string> addKernelSource(Shader& shader, const replay::EventStat
 
 std::vector<SourceFile> sourcesOf(const replay::EventState& state);
 
-// For a capture with no run on a Radeon: see host_assembly.h.
+// A capture is not trusted to give a compiler other options than these, some of which load code or write files.
+std::string harmlessOptions(std::string_view options);
+
+// For a program that ran on NVIDIA's driver: see host_assembly.h.
+bool isNvidias(const storage::Run& run);
 std::vector<SourceFile> hostAssemblyOf(const replay::EventState& state);
 
 }  // namespace gpuscope::inspect

@@ -194,8 +194,14 @@ private:
             size_t kernels = 0;
             for (const Kernel& kernel : compiled.object.kernels) {
                 const std::string_view function = functionOfLlvmIr(compiled.llvmIr, kernel.name);
-                if (!contains(function.substr(0, function.find('(')), "amdgpu_kernel")) continue;
-                ++kernels;
+                const std::string_view head = function.substr(0, function.find('('));
+                const bool isKernel = contains(head, "amdgpu_kernel");
+                // OpenCL C leaves a copy of each function that is not static, whether or not anything calls it.
+                const bool isCalled =
+                    options_.keepsFunctions && !isKernel && !head.empty() &&
+                    compiled.llvmIr.find("@" + kernel.name + "(") != compiled.llvmIr.rfind("@" + kernel.name + "(");
+                if (!isKernel && !isCalled) continue;
+                kernels += isKernel;
                 addKernel(path, chip, compiled.object, kernel, compiled.llvmIr);
             }
             if (kernels == 0) throw std::runtime_error("it has no kernel");

@@ -17,6 +17,7 @@ struct ShaderFileOptions {
     std::optional<uint32_t> groupItems;  // For kernels that require no size.
     std::optional<uint64_t> launchItems;
     bool acceptsNirAlone = false;  // As shaders with no code.
+    bool keepsFunctions = false;   // Of OpenCL C: those that the compiler did not inline, beside the kernels.
 };
 
 // In the order of the files, then of the chips. GLSL files in a row are linked as one program until a stage repeats.

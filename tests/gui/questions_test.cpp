@@ -2,6 +2,7 @@
 #include "tests/gui/user.h"
 #include "tests/support/process.h"
 #include "viewers/parts/canvas.h"
+#include "viewers/parts/code_editor.h"
 #include "viewers/parts/listing.h"
 
 namespace gpuscope::test {
@@ -41,6 +42,9 @@ TEST_F(Questions, HowAnImageLiesInMemoryAndHowItGetsThere) {
     EXPECT_NE(picture->grab().toImage(), plain);
 
     clickRow("Event tree", "0 glTexImage2D");
+    EXPECT_THAT(caption("Layout"), HasSubstr("2D_TILED_THIN1")) << "as the DMA packet says";
+    hover(picture, picture->rect().center());
+    EXPECT_THAT(caption("Texel place"), HasSubstr("executed"));
     clickRemedy("Shader");
     EXPECT_TRUE(isSeen("Packet tree"));
     EXPECT_THAT(rows("Packet tree"), ContainsRegex("DMA ring|dma ring"));
@@ -48,7 +52,7 @@ TEST_F(Questions, HowAnImageLiesInMemoryAndHowItGetsThere) {
 
 TEST_F(Questions, WhatCatalystPutsInConstantsForAnImage) {
     open({folder_.write("any.hex", "c0001000 00000000\n"), {}, "juniper"});
-    clickTab("Plugins");
+    clickTab("Decode");
     choose("Decoder", "catalyst-cb1");
     enter("Words in hex", "00000200 00000100 00000001 000010d2 3b000000 3b800000 3f800000 000010b5");
     EXPECT_THAT(rows("Decoded fields"),
@@ -68,9 +72,9 @@ TEST_F(Questions, HowTwoEventsDiffer) {
     enter("Other event", "9");
     EXPECT_THAT(rows("Differences"), ContainsRegex("gloss[^\n]*90[^\n]*24"));
     clickTab("Pictures");
-    EXPECT_THAT(caption("Picture verdict"), StartsWith("Different in "));
+    EXPECT_THAT(caption("Compared picture verdict"), StartsWith("Different in "));
     enter("Other event", "11");
-    EXPECT_EQ(caption("Picture verdict"), "No pixel differs");
+    EXPECT_EQ(caption("Compared picture verdict"), "No pixel differs");
     enter("Other event", "8");
     clickTab("Shaders");
     choose("Compared shader", "fragment");
@@ -90,6 +94,7 @@ TEST_F(Questions, WhetherAKernelFitsHawaiiAndWhichBufferALoadReads) {
     EXPECT_THAT(markedLines("Source"), HasSubstr("product[row * side + column]"));
 
     EXPECT_TRUE(isSeen("Bytes")) << "with no texture, it opens on the buffers";
+    EXPECT_THAT(currentRow("Event tree"), StartsWith("0 matmul "));
     EXPECT_THAT(lines("Bytes"), ContainsRegex("^ +-3 +-2 +-1 +0"));
     enter("Buffer layout", "vec4 first; float fifth");
     EXPECT_THAT(rows("Members"), HasSubstr("first | -3, -2, -1, 0\nfifth | 1\n"));
@@ -110,7 +115,8 @@ TEST_F(Questions, WhatUchar16CostsBesideFloat4) {
 
     enter("Editor", "kernel void k() { undeclared; }");
     click("Build now");
-    EXPECT_THAT(find<Slot>("Built")->explanation().toStdString(), HasSubstr("undeclared"));
+    EXPECT_THAT(explanation("Built"), HasSubstr("undeclared"));
+    EXPECT_THAT(find<CodeEditor>("Editor")->problems().at(1).toStdString(), HasSubstr("undeclared"));
 }
 
 TEST_F(Questions, WhatBecomesOfAnArrayIndexedAtRunTime) {
@@ -135,6 +141,58 @@ void main() {
     for (size_t line = 0; line < nir->count(); ++line)
         definitions += size_t(std::ranges::count(nir->line(line).boxes, Tone::Changed, &Span::tone));
     EXPECT_EQ(definitions, 1U);
+}
+
+// The other build is this machine's own driver under another prefix, so the test shows that it is the one that is used.
+TEST_F(Questions, WhatAnotherMesaDoesToTheNir) {
+    const std::string prefix = folder_.path("patched");
+    std::filesystem::create_directories(prefix + "/lib/dri");
+    const std::string driver = folder_.write("patched/lib/dri/radeonsi_dri.so", "no driver");
+    open({sourcePath("examples/shaders/indexing.frag")});
+    clickTab("Workbench");
+    const char* const entry = "Compile B with the Mesa that is installed under this prefix";
+    enter(entry, toQt(prefix));
+    EXPECT_THAT(explanation("Built"), HasSubstr("could not compile"));
+    ASSERT_EQ(run({"sh", "-c", "ln -sf /usr/lib/*/dri/radeonsi_dri.so \"$0\"", driver}).status, 0);
+    clickRemedy("Built");
+    choose("Built form", "NIR as handed");
+    EXPECT_THAT(lines("Built B"), HasSubstr("deref_array"));
+    EXPECT_EQ(lines("Built A"), lines("Built B"));
+
+    open({capture("mosaic", {"hawaii"})});
+    answerDialog(toQt(prefix));
+    choose("Chip", "Replay with another Mesa");
+    clickTab("Compare");
+    choose("What to compare", "All events");
+    choose("Other run", "hawaii");
+    EXPECT_EQ(find("Chip")->property("currentText"), "hawaii-patched");
+    clickTab("Shaders");
+    choose("Compared form", "NIR");
+    EXPECT_THAT(find("Compared shader")->property("currentText").toString().toStdString(), EndsWith("(same)"));
+    EXPECT_THAT(lines("Compared B"), HasSubstr("store_output"));
+}
+
+TEST_F(Questions, WhatAFunctionCostsThatTheCompilerDidNotInline) {
+    const std::string source = folder_.write("calls.cl", R"(/*!
+[config]
+kernel_name: outer
+[test]
+arg_out: 0 buffer float[1] 0
+arg_in: 1 int 0
+!*/
+__attribute__((noinline)) float inner(int n) {
+    float sum = 0;
+    for (int i = 0; i < n; ++i) sum += sin((float)i) * log(sum + 2);
+    return sum;
+}
+kernel void outer(global float* out, int n) { *out = inner(n); }
+)");
+    open({capture("calls", {"hawaii"}, {"/usr/lib/x86_64-linux-gnu/piglit/bin/cl-program-tester", source})});
+    EXPECT_THAT(lines("ISA"), HasSubstr("s_setpc_b64"));
+    clickLine("Source", "for (int i");
+    EXPECT_THAT(markedLines("ISA"), HasSubstr("v_"));
+    clickTab("CS outer");
+    EXPECT_THAT(lines("ISA"), HasSubstr("s_swappc_b64"));
 }
 
 }  // namespace

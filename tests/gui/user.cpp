@@ -10,6 +10,7 @@
 #include <QSettings>
 #include <QTabBar>
 #include <QTimer>
+#include <QToolButton>
 
 #include "tests/support/process.h"
 #include "viewers/parts/listing.h"
@@ -38,6 +39,7 @@ User::User() {
         static int count = 3;
         new QApplication(count, const_cast<char**>(arguments));
         QApplication::setOrganizationName("gpuscope");
+        QApplication::setQuitOnLastWindowClosed(false);
         // The offscreen platform warns of each thing that a window manager would do.
         qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString& text) {
             if (!text.startsWith("This plugin does not support")) fmt::print(stderr, "{}\n", text.toStdString());
@@ -49,10 +51,16 @@ User::User() {
 }
 
 std::string User::capture(const std::string& example, const std::vector<std::string>& chips) {
-    const std::string path = folder_.path(example + ".gscope");
+    return capture(example, chips, {buildPath("examples/" + example)});
+}
+
+std::string User::capture(const std::string& name, const std::vector<std::string>& chips,
+                          const std::vector<std::string>& command) {
+    const std::string path = folder_.path(name + ".gscope");
     std::vector<std::string> arguments{"capture", "-o", path};
     for (const std::string& chip : chips) arguments.insert(arguments.end(), {"--gpu", chip});
-    arguments.insert(arguments.end(), {"--", buildPath("examples/" + example)});
+    arguments.emplace_back("--");
+    arguments.insert(arguments.end(), command.begin(), command.end());
     const Outcome outcome = gpuscope(arguments);
     EXPECT_EQ(outcome.status, 0) << outcome;
     return path;
@@ -137,8 +145,30 @@ void User::doubleClick(QWidget* widget, QPoint point) {
     settle();
 }
 
-void User::clickMenu(const QStringList& path) {
-    QWidget* holder = root_->findChild<QMenuBar*>();
+void User::clickMenu(const QStringList& path) { clickThrough(root_->findChild<QMenuBar*>(), path); }
+
+// A click on the button would not return until its menu has closed.
+void User::clickMenuOf(const QString& button, const QString& item) {
+    ASSERT_TRUE(isSeen(button));
+    QMenu* menu = find<QToolButton>(button)->menu();
+    menu->popup({});
+    clickThrough(menu, {item});
+}
+
+void User::turnToNewWindow() {
+    QApplication::processEvents();
+    const QWidgetList all = QApplication::topLevelWidgets();
+    const auto opened =
+        std::ranges::find_if(all, [&](QWidget* each) { return each != root_ && dynamic_cast<app::Window*>(each); });
+    if (opened == all.end()) throw std::runtime_error("no window was opened");
+    window_.reset(static_cast<app::Window*>(*opened));
+    root_ = window_.get();
+    window_->resize(1600, 900);
+    window_->activateWindow();
+    settle();
+}
+
+void User::clickThrough(QWidget* holder, const QStringList& path) {
     for (const QString& name : path) {
         const QList<QAction*> actions = holder->actions();
         const auto action =
@@ -149,6 +179,8 @@ void User::clickMenu(const QStringList& path) {
         QTest::mouseClick(
             holder, Qt::LeftButton, {},
             (bar ? bar->actionGeometry(*action) : static_cast<QMenu*>(holder)->actionGeometry(*action)).center());
+        if (inner && !QTest::qWaitFor([inner] { return inner->isVisible(); }))
+            throw std::runtime_error("a menu did not open");
         holder = inner;
     }
     settle();

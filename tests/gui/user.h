@@ -16,6 +16,8 @@ protected:
 
     // Returns the capture's path.
     std::string capture(const std::string& example, const std::vector<std::string>& chips);
+    std::string capture(const std::string& name, const std::vector<std::string>& chips,
+                        const std::vector<std::string>& command);
     void open(const app::Opening& opening);
 
     // By its object name.
@@ -44,6 +46,10 @@ protected:
     void doubleClick(QWidget* widget, QPoint point);
     // Through the menu bar, such as {"View", "Panes", "SQL"}. Each name is the start of an item's text.
     void clickMenu(const QStringList& path);
+    // On an item of the menu that a button opens.
+    void clickMenuOf(const QString& button, const QString& item);
+    // Goes on in the window that the last step opened.
+    void turnToNewWindow();
     // The next modal dialog gets this typed into it, and then Return.
     void answerDialog(const QString& text);
     void choose(const QString& choice, const QString& text);
@@ -64,6 +70,9 @@ protected:
     TempFolder folder_;
     std::unique_ptr<app::Window> window_;
     QWidget* root_ = nullptr;
+
+private:
+    void clickThrough(QWidget* holder, const QStringList& path);
 };
 
 }  // namespace gpuscope::test

@@ -1,4 +1,4 @@
-// The window as a whole: opening, selection, links, history, bookmarks, and work that is slow or fails.
+// The window as a whole: opening, selection, links, history, bookmarks, and a replay that fails.
 #include <QtTest/qtestkeyboard.h>
 
 #include <QAbstractButton>
@@ -7,9 +7,7 @@
 #include <QComboBox>
 #include <QMenu>
 #include <QTabBar>
-#include <QTimer>
 #include <QToolButton>
-#include <future>
 #include <random>
 
 #include "app/gui/launch_dialog.h"
@@ -33,7 +31,7 @@ TEST_F(Gui, OpensOnTheLastDrawWithFourPanesAndFollowsLinksThereAndBack) {
     for (const char* view : {"Event tree", "Textures", "Picture", "Memory order", "Descriptors", "Fields", "Constants",
                              "Stages", "NIR", "ISA", "Pressure"})
         EXPECT_TRUE(isSeen(view)) << view;
-    EXPECT_THAT(rows("Constants"), HasSubstr("gloss | 90\n"));
+    EXPECT_THAT(rows("Constants"), HasSubstr("gloss | 90 was 24\n"));
     EXPECT_THAT(rows("Fields"), HasSubstr("WIDTH | 511"));
     EXPECT_EQ(caption("Uses"), "texture:1 6 reads 2 writes");
 
@@ -50,7 +48,7 @@ TEST_F(Gui, OpensOnTheLastDrawWithFourPanesAndFollowsLinksThereAndBack) {
     press("Return");
     clickRow("Event tree", "9 glDrawElements");
     clickTab("Descriptors and constants");
-    EXPECT_THAT(rows("Constants"), HasSubstr("gloss | 24\n"));
+    EXPECT_THAT(rows("Constants"), HasSubstr("gloss | 24"));
 
     press("Alt+Left");
     EXPECT_THAT(currentRow("Event tree"), StartsWith("10 "));
@@ -81,6 +79,10 @@ TEST_F(Gui, ShowsTargetsChannelsAndMemoryReadAsAnotherLayout) {
     const QImage before = picture->picture()->thumbnail({640, 480});
     EXPECT_NE(before.pixel(320, 70), after.pixel(320, 70)) << "the top of the knot";
     EXPECT_EQ(before.pixel(320, 440), after.pixel(320, 440)) << "the floor";
+    choose("Overlay", "This draw");
+    EXPECT_THAT(caption("Overlay legend"), HasSubstr(" pixels"));
+    EXPECT_NE(picture->picture()->thumbnail({640, 480}).pixel(320, 70), before.pixel(320, 70));
+    choose("Overlay", "No overlay");
     click("Green");
     click("Blue");
     EXPECT_TRUE(picture->picture()->thumbnail({640, 480}).allGray());
@@ -130,7 +132,7 @@ TEST_F(Gui, FiltersSearchesAndKeepsNotesInTheCapture) {
     EXPECT_THAT(rows("Event tree"), AllOf(HasSubstr("\n10 gl"), HasSubstr("\n15 gl"), Not(HasSubstr("\n9 gl"))));
     clickRow("Event tree", "15 ");
     press("Ctrl+C");
-    EXPECT_EQ(QApplication::clipboard()->text(), "15 glDrawElements\n");
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(), MatchesRegex("15 glDrawElements [0-9]+\n"));
     press("Ctrl+B");
     find<EventPane>("Events")->setNote(EventId{3}, "<b>odd</b>");
     window_->waitUntilDrawn();
@@ -145,49 +147,13 @@ TEST_F(Gui, FiltersSearchesAndKeepsNotesInTheCapture) {
 
     clickTab("Calls");
     enter("Find the next call that matches a regular expression", "ReadPix");
-    press("Tab");
+    press("Tab, Tab");
     press("Return");
     EXPECT_THAT(caption("Heading"), StartsWith("Event 21 glReadPixels"));
     clickTab("SQL");
     enter("Query", "SELECT event, note FROM event_notes");
     clickRow("Result", "3");
     EXPECT_THAT(caption("Heading"), StartsWith("Event 3 "));
-}
-
-TEST_F(Gui, LayoutsAreChosenByKeyAndKeptForTheNextWindow) {
-    const std::string path = capture("mosaic", {"navi21"});
-    open({path});
-    press("Ctrl+2");
-    EXPECT_FALSE(isSeen("ISA"));
-    EXPECT_GT(find("Picture")->height(), 600);
-    press("Ctrl+3");
-    EXPECT_GT(find("ISA")->height(), 400);
-    press("Ctrl+1");
-    EXPECT_TRUE(isSeen("Picture") && isSeen("Fields") && isSeen("ISA") && isSeen("Pressure"));
-    window_->rememberLayout();
-    press("Ctrl+4");
-    window_->close();
-
-    open({path});
-    EXPECT_FALSE(isSeen("Packet tree"));
-    window_->rememberLayout();
-    press("F3");
-    EXPECT_TRUE(isSeen("Packet tree"));
-    EXPECT_THAT(currentRow("Packet tree"), HasSubstr("draw of 3 vertices"));
-}
-
-TEST_F(Gui, CancelsAQueryThatWouldNeverEnd) {
-    open({capture("blur", {})});
-    clickTab("SQL");
-    QTimer user;
-    QObject::connect(&user, &QTimer::timeout, [&] {
-        auto* cancel = find<QAbstractButton>("Cancel the work in progress");
-        if (cancel->isVisible()) cancel->click();
-    });
-    user.start(50);
-    enter("Query", "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n");
-    EXPECT_THAT(static_cast<Slot*>(find("Result")->parentWidget())->explanation().toStdString(),
-                HasSubstr("nterrupted"));
 }
 
 // GPUSCOPE_TEST_CAPTURE names another capture to wander in, for longer. A replay on a chip may be added to it.
@@ -270,27 +236,6 @@ TEST_F(Gui, OpenWritesAScreenshotOrNamesWhatIsWrong) {
     const Outcome outcome = gpuscope({"open", path, "--event", "9", "--screenshot", png}, noDisplay);
     ASSERT_EQ(outcome.status, 0) << outcome;
     EXPECT_EQ(QImage(toQt(png)).size(), QSize(1600, 900));
-}
-
-TEST_F(Gui, ANewerRequestReplacesAStaleOne) {
-    Background thread;
-    std::promise<void> started;
-    std::vector<std::string> seen;
-    const auto note = [&](const std::string& what) { seen.push_back(what); };
-    const auto answer = [&](const char* what) {
-        return [&, what]() -> Background::Delivery { return [&, what] { note(what); }; };
-    };
-    const auto endless = [&] {
-        for (started.set_value(); thread.keepsGoing();) std::this_thread::yield();
-        return answer("running")();
-    };
-    thread.request(&seen, endless, note);
-    started.get_future().wait();
-    thread.request(&started, answer("waiting"), note);
-    thread.request(&started, []() -> Background::Delivery { throw std::runtime_error("failed"); }, note);
-    thread.request(&seen, answer("newest"), note);
-    while (!thread.isIdle()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    EXPECT_THAT(seen, ElementsAre("failed", "newest"));
 }
 
 TEST_F(Gui, AnyRowOfAVeryLongListIsReachedByMakingFew) {

@@ -54,13 +54,18 @@ Row eventRow(const Shown& shown, uint32_t id) {
     const Outline::Entry& entry = shown.outline->events[id];
     const auto note = shown.notes.find(EventId{id});
     const bool isMarked = note != shown.notes.end();
-    const QString function = toQt(shown.outline->functions[entry.function]);
-    return {.cells = {{.text = formatted("{}{} ", isMarked ? "★ " : "", id) + function,
+    const QString function = toQt(shown.outline->functions[entry.function]),
+                  brief = toQt(shown.outline->briefs[entry.brief]);
+    // A launch is known by its kernel.
+    const bool isLaunch = entry.kind == EventKind::Dispatch && !brief.isEmpty() && !brief[0].isDigit();
+    return {.cells = {{.text = formatted("{}{} ", isMarked ? "★ " : "", id) +
+                               (isLaunch ? brief.section(' ', 0, 0) : function),
                        .tone = isMarked ? Tone::Changed : Tone::Text,
-                       .aside = isMarked ? toQt(note->second) : "",
+                       .aside = isMarked && !note->second.empty() ? toQt(note->second) : brief.section(' ', isLaunch),
                        .dot = toneOf(entry.kind)},
                       shown.timeOf(id, id)},
-            .tip = formatted("{}, call {}", kEventKindNames[size_t(entry.kind)], entry.call),
+            .tip = formatted("{}: {}, call {}", kEventKindNames[size_t(entry.kind)],
+                             shown.outline->functions[entry.function], entry.call),
             .key = id};
 }
 
@@ -99,6 +104,7 @@ EventPane::EventPane(Context& context)
       slot_(new Slot(view_)) {
     connect(filter_, &QLineEdit::textEdited, [this] { rebuild(); });
     focusOnFind(filter_);
+    filter_->setPlaceholderText("Filter");
     view_->setIndentation(10);
     view_->onCurrent = [this](uint64_t event) { context_.follow({Link::To::Event, event}); };
     view_->onHeaderClick = [this](int column) {
@@ -163,8 +169,7 @@ void EventPane::rebuild() {
             shown->slowestFirst ? view_->scrollToTop() : selected_ ? select(*selected_) : void();
         };
     };
-    context_.listings.background().request(this, work,
-                                           [this](const std::string& reason) { explain(sentence(reason)); });
+    context_.listings.background().request(this, work, offerRetry([this] { rebuild(); }));
 }
 
 }  // namespace gpuscope::viewers

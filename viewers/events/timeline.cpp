@@ -21,8 +21,7 @@ Timeline::Timeline(Context& context) : context_(context) {
 }
 
 void Timeline::setOutline(std::shared_ptr<const inspect::Outline> outline) {
-    outline_ = std::move(outline);
-    setResource({});
+    if (!std::exchange(outline_, std::move(outline))) setResource({});
 }
 
 void Timeline::setTimes(std::shared_ptr<const EventTimes> times) {
@@ -124,7 +123,9 @@ bool Timeline::event(QEvent* event) {
     const auto* help = static_cast<QHelpEvent*>(event);
     const uint64_t id = eventAt(help->x());
     const inspect::Outline::Entry& entry = outline_->events[id];
-    QString tip = formatted("Event {}, frame {}: {}", id, entry.frame, outline_->functions[entry.function]);
+    QString tip = formatted("Event {}, frame {}: {}", id, entry.frame,
+                            outline_->functions[entry.function] + " " + outline_->briefs[entry.brief])
+                      .trimmed();
     if (times_)
         if (const auto found = std::ranges::lower_bound(*times_, std::pair(id, uint64_t{0}));
             found != times_->end() && found->first == id)

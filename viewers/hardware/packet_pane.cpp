@@ -1,161 +1,160 @@
 // An event's command packets with their words and fields, and what the checker found in them.
-#include "inspect/check/check_report.h"
-#include "inspect/explore/event_report.h"
-#include "viewers/hardware/word_rows.h"
+#include <QLineEdit>
+#include <QSpinBox>
+
+#include "inspect/cancellation.h"
+#include "inspect/explore/explorer.h"
+#include "inspect/resources/radeon_run.h"
+#include "viewers/hardware/packet_rows.h"
 #include "viewers/panes.h"
 
 namespace gpuscope::viewers {
 namespace {
 
 using namespace inspect;
+using Delivery = Background::Delivery;
 
-Row findingRow(const PlacedFinding& placed, std::optional<Link> link) {
-    const decode::Finding& finding = placed.finding;
-    return {{{formatted("{}: {}", nameOf(finding.rule), finding.problem), Tone::Bad, std::move(link)}},
-            Rows::of({{{{toQt(finding.fix), Tone::Good}}}}),
-            true};
+bool mentions(const decode::Packet& packet, const QString& text) {
+    if (toQt(packet.name()).contains(text, Qt::CaseInsensitive)) return true;
+    return std::ranges::any_of(decodeWords(packet), [&](const decode::DecodedWord& word) {
+        return formatted("{} {:08x} {}", word.name, word.value, word.summary()).contains(text, Qt::CaseInsensitive);
+    });
+}
+
+// The first after `from`, going round at the end.
+std::optional<Link> findPacket(const HardwareEvent& hardware, const Link& from, const QString& text) {
+    std::optional<Link> first;
+    for (const EventSubmission& submission : hardware.submissions) {
+        for (size_t index = 0; index < submission.packets.size(); ++index) {
+            throwIfCancelled(index, submission.packets.size());
+            const Link link{Link::To::Packet, submission.submission.number, index};
+            const bool isAfter = std::pair(link.index, link.part) > std::pair(from.index, from.part);
+            if ((first && !isAfter) || !mentions(submission.packets[index].packet, text)) continue;
+            if (isAfter) return link;
+            first = link;
+        }
+    }
+    return first;
 }
 
 class PacketPane : public Pane {
 public:
-    explicit PacketPane(Context& context) : Pane(context, "Packets") { setContent(tree_); }
+    explicit PacketPane(Context& context) : Pane(context, "Packets") {
+        submission_->setObjectName("Submission");
+        submission_->setToolTip("Go to any submission of the run");
+        submission_->setPrefix("Submission ");
+        submission_->setKeyboardTracking(false);
+        connect(submission_, &QSpinBox::valueChanged,
+                [this](int number) { context_.follow({Link::To::Packet, uint64_t(number)}); });
+        focusOnFind(find_);
+        slot_->setObjectName("Packet slot");
+        setContent(makeStack({makeBar({find_, submission_}), slot_}));
+    }
 
     bool reveal(const Link& link) override {
         if (link.to != Link::To::Packet || !refresh() || !report_->hardware) return false;
         revealed_ = link;
-        const std::vector<EventSubmission>& submissions = report_->hardware->submissions;
-        for (size_t i = 0; i < submissions.size(); ++i)
-            if (submissions[i].submission.number == link.index) tree_->reveal({i + hasFindings(), link.part});
+        wasAskedFor_ = true;
+        select();
         return true;
+    }
+
+    void runsChanged() override {
+        checks_.startAfresh();
+        checkedRun_.reset();
     }
 
 private:
     bool hasFindings() const { return check_ && !check_->findings.empty(); }
+    bool isDump() const { return !report_->event && !report_->selection.submission; }
 
     void present() override {
-        if (checkedRun_ != report_->selection.run) check_.reset();
+        context_.tools.drop(find_);
+        const bool isChecked = !isDump() && checkedRun_ == report_->selection.run;
+        if (!isChecked) check_.reset();
         revealed_.reset();
+        wasAskedFor_ = false;
         if (report_->draw) {
             const decode::PacketId draw = report_->hardware->draws[*report_->draw].packet;
             revealed_ = Link{Link::To::Packet, draw.submission, draw.packet};
         }
         fill();
-        if (report_->hardware && checkedRun_ != report_->selection.run) check();
+        if (report_->hardware && !isChecked) check();
     }
 
     void fill() {
         tree_->setRows({});
         if (!report_->hardware) return explainNoHardware(report_->whyNoHardware);
-        const QString verdict = !check_         ? "checking…"
-                                : hasFindings() ? counted(check_->findings.size(), "finding")
-                                                : "no findings";
+        const Tone tone = !check_ ? Tone::Faint : hasFindings() ? Tone::Bad : Tone::Good;
         origin()->show({{"read", Tone::Good, true},
-                        {"from the command buffers · " + toQt(report_->driver)},
-                        {verdict,
-                         !check_         ? Tone::Faint
-                         : hasFindings() ? Tone::Bad
-                                         : Tone::Good,
-                         true}});
-        std::vector<Row> rows;
-        if (hasFindings()) rows.push_back(findingsRow());
-        for (const EventSubmission& submission : report_->hardware->submissions)
-            rows.push_back(submissionRow(submission));
-        if (rows.empty()) return explain("This event gave the GPU no work.");
-        tree_->setRows(Rows::of(std::move(rows)));
+                        {!check_         ? "checking…"
+                         : hasFindings() ? counted(check_->findings.size(), "finding")
+                                         : "no findings",
+                         tone, true},
+                        {"from the command buffers · " + toQt(report_->driver)}});
+        const std::vector<EventSubmission>& submissions = report_->hardware->submissions;
+        const QSignalBlocker quiet(submission_);
+        submission_->setVisible(!isDump());
+        submission_->setMaximum(check_ ? int(check_->submissions) - 1 : INT_MAX);
+        submission_->setSuffix(check_ ? formatted(" of 0 to {}", submission_->maximum()) : "");
+        if (!submissions.empty()) submission_->setValue(int(submissions[0].submission.number));
+        const Rows rows = packetRows(report_, check_);
+        tree_->setRows(rows);
         showContent();
-        if (revealed_ && !hasFindings()) reveal(Link(*revealed_));
+        rows.count ? slot_->showContent() : slot_->explain("This event gave the GPU no work.");
+        if (wasAskedFor_ || !hasFindings()) select();
+    }
+
+    void select() {
+        const std::vector<EventSubmission>& submissions = report_->hardware->submissions;
+        for (size_t i = 0; revealed_ && i < submissions.size(); ++i) {
+            if (submissions[i].submission.number != revealed_->index) continue;
+            tree_->reveal({i + hasFindings(), revealed_->part});
+            const QSignalBlocker quiet(submission_);
+            submission_->setValue(int(revealed_->index));
+        }
     }
 
     void check() {
         checkedRun_ = report_->selection.run;
-        auto work = [this, report = report_, path = context_.path]() -> Background::Delivery {
-            const auto checkCapture = [&] {
-                const Session session(path);
-                return checkRun(RunData(session.file(), session.radeonRun(report->selection.run).id));
-            };
-            const auto found =
-                std::make_shared<CheckReport>(report->event ? checkCapture() : checkDump(*report->hardware));
-            return [this, found] {
-                check_ = found;
+        const auto deliver = [this](CheckReport found) -> Delivery {
+            return [this, shared = std::make_shared<const CheckReport>(std::move(found))] {
+                check_ = shared;
                 fill();
             };
         };
-        context_.tools.request(
-            this, work, [this](const std::string& reason) { setOrigin("not checked", toQt(reason), Tone::Bad); });
+        const auto failed = [this](const std::string& reason) {
+            checkedRun_.reset();
+            setOrigin("not checked", toQt(reason) + "; F5 tries again", Tone::Bad);
+        };
+        if (isDump())
+            return checks_.background().request(
+                this, [=, report = report_] { return deliver(checkDump(*report->hardware)); }, failed);
+        checks_.ask(
+            this,
+            [=, run = *checkedRun_](Explorer& explorer) { return deliver(checkRun(explorer.radeonRun(run)->data())); },
+            failed);
     }
 
-    Row findingsRow() const {
-        std::vector<Row> rows;
-        for (const PlacedFinding& placed : check_->findings) {
-            const std::optional<EventId> event = placed.submission.event;
-            std::optional<Link> link;
-            if (event && event != report_->selection.event)
-                link = Link{Link::To::Event, uint64_t(*event)};
-            else if (placed.packet)
-                link = Link{Link::To::Packet, placed.submission.number, placed.packet->index};
-            rows.push_back(findingRow(placed, link));
-        }
-        return {{{counted(rows.size(), "finding") + (report_->event ? " in this run" : ""), Tone::Bad}},
-                Rows::of(rows),
-                true};
+    void find() {
+        auto work = [this, report = report_, from = revealed_.value_or(Link{}),
+                     text = find_->text().trimmed()]() -> Delivery {
+            return [this, text, found = findPacket(*report->hardware, from, text)] {
+                found ? void(reveal(*found)) : setOrigin("no match", text, Tone::Bad);
+            };
+        };
+        context_.tools.request(find_, work, [](const std::string&) {});
     }
 
-    Row submissionRow(const EventSubmission& submission) const {
-        const Submission& about = submission.submission;
-        constexpr const char* kStates[] = {"", ", refused by the kernel", ", never completed"};
-        return {{{formatted("Submission {}, {} ring{}", about.number, nameOf(about.ring), kStates[size_t(about.state)]),
-                  about.state == SubmissionState::Accepted ? Tone::Keyword : Tone::Bad,
-                  {},
-                  counted(submission.packets.size(), "packet")}},
-                {submission.packets.size(), [this, &submission](size_t index) { return packetRow(submission, index); }},
-                true};
-    }
-
-    Row packetRow(const EventSubmission& submission, size_t index) const {
-        const EventPacket& entry = submission.packets[index];
-        const auto words = std::make_shared<std::vector<decode::DecodedWord>>(decodeWords(entry.packet));
-        Row row{{{formatted("{:3} {}", index, entry.packet.name()), entry.skipped ? Tone::Faint : Tone::Text},
-                 {{}, Tone::Faint}}};
-        row.tip = formatted("{} words at {:#x} + {:#x}{}", words->size(), uint64_t(entry.packet.buffer),
-                            entry.packet.offset, entry.skipped ? ", in a preamble that was not run" : "");
-        for (const decode::DecodedWord& word : std::span(*words)
-                                                   .first(std::min<size_t>(words->size(), 10))
-                                                   .subspan(entry.packet.type != decode::PacketType::Dma))
-            if (word.registerOffset || !decode::registerRun(entry.packet).offset)
-                row.cells[1].text +=
-                    (word.registerOffset ? formatted("{}={:x}", word.name, word.value) : toQt(word.summary())) + ' ';
-        if (entry.draw) {
-            const EventDraw& draw = report_->hardware->draws[*entry.draw];
-            row.cells[0].tone = Tone::Good;
-            row.cells[1] = {toQt(draw.hardware.summary()), Tone::Text, Link{Link::To::Draw, *entry.draw},
-                            draw.byApplication || !report_->event ? "" : "(the driver's own)"};
-        }
-        std::vector<Row> findings;
-        for (const PlacedFinding& placed : check_ ? std::span(check_->findings) : std::span<const PlacedFinding>()) {
-            if (placed.submission.number != submission.submission.number || !placed.packet ||
-                placed.packet->index != index)
-                continue;
-            findings.push_back(findingRow(placed, {}));
-            row.cells[0].tone = Tone::Bad;
-            row.cells[1] = {toQt(placed.finding.problem), Tone::Bad};
-        }
-        row.children = {findings.size() + words->size(), [words, findings](size_t place) {
-                            if (place < findings.size()) return findings[place];
-                            const decode::DecodedWord& word = (*words)[place - findings.size()];
-                            Row child = wordRow(word);
-                            if (word.name.empty())
-                                child.cells[0] = {formatted("word {}", place - findings.size()), Tone::Faint};
-                            if (word.registerOffset)
-                                child.cells[0].link = Link{Link::To::Register, *word.registerOffset};
-                            return child;
-                        }};
-        return row;
-    }
-
+    CaptureThread& checks_ = context_.addThread("Checking");
+    QLineEdit* find_ = makeEntry("Find the next packet with a name, register, field or word", [this] { find(); });
+    QSpinBox* submission_ = new QSpinBox;
     RowTree* tree_ = new RowTree("Packet tree", {{"Packet", 240}, {"Says"}, {"Bits 31 to 0", 72}}, context_.follow);
+    Slot* slot_ = new Slot(tree_);
     std::optional<std::string> checkedRun_;
     std::shared_ptr<const CheckReport> check_;
     std::optional<Link> revealed_;
+    bool wasAskedFor_ = false;  // Else findings come before it.
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include <QLineEdit>
 #include <QToolButton>
 
-#include "inspect/explore/event_report.h"
+#include "viewers/hardware/address_links.h"
 #include "viewers/hardware/word_rows.h"
 #include "viewers/panes.h"
 
@@ -31,7 +31,7 @@ public:
 
 private:
     void present() override {
-        tree_->setRows({});
+        tree_->replaceRows({});
         if (!report_->draw) return explainNoHardware(report_->whyNoDraw);
         shown_ = report_->hardware->draws[*report_->draw].registers();
         std::erase_if(shown_, [&](const ShownRegister& each) {
@@ -40,18 +40,18 @@ private:
             return (changedOnly_->isChecked() && !each.changed()) ||
                    !names.contains(filter_->text().trimmed(), Qt::CaseInsensitive);
         });
-        tree_->setRows({shown_.size(), [this](size_t index) { return rowOf(shown_[index]); }});
+        tree_->replaceRows({shown_.size(), [this](size_t index) { return rowOf(shown_[index]); }});
         setHardwareOrigin(counted(shown_.size(), "register") + ", as packets set them");
+        tree_->fitColumn(3, 110);
         showContent();
     }
 
     Row rowOf(const ShownRegister& each) const {
         Row row = wordRow(each.word, each.before);
         row.tip = formatted("Register {:#x}", each.word.registerOffset.value_or(0));
-        Cell& setter =
-            row.cells.emplace_back(Cell{formatted("{}.{}", each.setBy.submission, each.setBy.packet), Tone::Faint});
-        if (report_->hardware->packet(each.setBy))
-            setter = {setter.text, Tone::Text, Link{Link::To::Packet, each.setBy.submission, each.setBy.packet}};
+        row.cells[1].link = linkToTarget(*report_, each.word);
+        row.cells.push_back({formatted("{}.{}", each.setBy.submission, each.setBy.packet), Tone::Text,
+                             Link{Link::To::Packet, each.setBy.submission, each.setBy.packet}});
         return row;
     }
 

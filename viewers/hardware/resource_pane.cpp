@@ -2,7 +2,7 @@
 #include <QSplitter>
 #include <numeric>
 
-#include "inspect/explore/event_report.h"
+#include "viewers/hardware/address_links.h"
 #include "viewers/hardware/word_rows.h"
 #include "viewers/panes.h"
 
@@ -30,8 +30,10 @@ public:
     explicit ResourcePane(Context& context) : Pane(context, "Descriptors and constants") {
         list_->setRootIsDecorated(false);
         list_->onCurrent = [this](uint64_t index) { showFields(index); };
-        setContent(
-            makeSplit(Qt::Vertical, {{list_, 7}, {makeSplit(Qt::Horizontal, {{fields_, 1}, {constantSlot_, 1}}), 13}}));
+        split_ =
+            makeSplit(Qt::Vertical, {{list_, 7}, {makeSplit(Qt::Horizontal, {{fields_, 1}, {constantSlot_, 1}}), 13}});
+        connect(split_, &QSplitter::splitterMoved, [this] { fitsList_ = false; });
+        setContent(split_);
     }
 
     bool reveal(const Link& link) override {
@@ -58,24 +60,48 @@ private:
         constantOrder_ = orderBy(resources.constants.size(), [&](size_t index) {
             return std::pair(!resources.constants[index].address, -int(resources.constants[index].stage));
         });
-        list_->setRows({descriptorOrder_.size(), [this](size_t row) { return descriptorRow(descriptorOrder_[row]); }});
-        constants_->setRows({constantOrder_.size(), [this](size_t row) { return bufferRow(constantOrder_[row]); }});
-        fields_->setRows({});
+        list_->replaceRows(
+            {descriptorOrder_.size(), [this](size_t row) { return descriptorRow(descriptorOrder_[row]); }});
+        constants_->replaceRows({constantOrder_.size(), [this](size_t row) { return bufferRow(constantOrder_[row]); }});
+        fields_->replaceRows({});
         if (!report_->draw) return explainNoHardware(report_->whyNoDraw);
 
         std::vector<Caption::Part> parts{{"read", Tone::Good, true}};
         for (const std::string& problem : resources.problems) parts.push_back({toQt(problem), Tone::Bad});
         if (report_->event && !report_->state) parts.push_back({"no names, as the replay failed", Tone::Bad});
-        parts.push_back({"from the driver's buffers and packets"});
-        if (report_->earlierEvent)
-            parts.push_back(
-                {formatted("changed since event {}", uint64_t(*report_->earlierEvent)), Tone::Changed, true});
-        parts.push_back({toQt(report_->driver)});
+        if (const inspect::EarlierDraw* before = earlier())
+            parts.insert(parts.end(), {{formatted("changed since event {}", uint64_t(before->event)), Tone::Changed,
+                                        true, Link{Link::To::Event, uint64_t(before->event)}},
+                                       {before->ranSameCode ? "" : "which ran other code ·"}});
+        parts.push_back({"from the driver's buffers · " + toQt(report_->driver)});
         origin()->show(std::move(parts));
         showContent();
         constantOrder_.empty() ? constantSlot_->explain("The shaders read no constants.")
                                : constantSlot_->showContent();
-        if (!descriptorOrder_.empty()) reveal({Link::To::Descriptor, descriptorOrder_[0]});
+        list_->fitColumn(0, 150);
+        list_->fitColumn(1, 160);
+        list_->fitColumn(3, 120);
+        fitList();
+        if (!descriptorOrder_.empty())
+            reveal({Link::To::Descriptor, descriptorOrder_[chosenRow_ < descriptorOrder_.size() ? chosenRow_ : 0]});
+    }
+
+    void resizeEvent(QResizeEvent*) override { fitList(); }
+
+    // The list takes the room that its rows need, up to a share, until the user moves the divider.
+    void fitList() {
+        const int needed = int(descriptorOrder_.size() + 1) * (list_->fontMetrics().height() + 4) + 6;
+        const int given = std::min(needed, height() * 42 / 100);
+        if (fitsList_) split_->setSizes({given, height() - given});
+    }
+
+    const inspect::EarlierDraw* earlier() const {
+        const std::optional<inspect::EarlierDraw>& before = report_->earlier;
+        return before && (!before->descriptors.empty() || !before->constants.empty()) ? &*before : nullptr;
+    }
+
+    const decode::Descriptor* earlierOf(size_t index) const {
+        return earlier() && earlier()->descriptors[index] ? &*earlier()->descriptors[index] : nullptr;
     }
 
     std::optional<Link> objectLink(size_t index) const {
@@ -84,20 +110,21 @@ private:
         for (size_t i = 0; i < report_->resources.constants.size(); ++i)
             if (report_->resources.constants[i].descriptor == index) return Link{Link::To::Constant, i};
         const BoundDescriptor& bound = report_->resources.descriptors[index];
-        for (size_t i = 0; report_->state && !bound.objects.empty() && i < report_->state->bindings.size(); ++i) {
-            const replay::Resource& resource = report_->state->bindings[i].resource;
-            if (!resource.isImage && resource.id == bound.objects[0].resource.id) return Link{Link::To::Buffer, i};
-        }
-        return std::nullopt;
+        return bound.objects.empty() ? std::nullopt : linkToResource(*report_, bound.objects[0].resource.id);
     }
 
     Row descriptorRow(size_t index) const {
         const BoundDescriptor& bound = report_->resources.descriptors[index];
-        const BoundDescriptor* earlier = report_->earlierOf(bound);
+        const decode::Descriptor& now = bound.descriptor;
+        const decode::Descriptor* before = earlierOf(index);
         constexpr auto kValue = &decode::DecodedWord::value;
-        const bool isChanged =
-            earlier && (earlier->descriptor.address != bound.descriptor.address ||
-                        !std::ranges::equal(earlier->descriptor.words, bound.descriptor.words, {}, kValue, kValue));
+        const bool isNew = earlier() && !before, hasMoved = before && before->address != now.address;
+        // The address has a column of its own.
+        const auto saysOf = [](const decode::Descriptor& each) {
+            return each.summary.substr(0, each.summary.find(", at 0x"));
+        };
+        const bool isChanged = before && (hasMoved ? saysOf(*before) != saysOf(now)
+                                                   : !std::ranges::equal(before->words, now.words, {}, kValue, kValue));
         QString name;
         if (!bound.objects.empty()) {
             const replay::Binding& object = bound.objects[0];
@@ -108,17 +135,23 @@ private:
             if (bound.match != inspect::Match::Certain) name += '?';
         }
         const QString stage = bound.stage ? toQt(nameOf(*bound.stage)) + ' ' : "";
-        return {.cells = {{stage + toQt(nameOf(bound.descriptor.kind))},
+        return {.cells = {{stage + toQt(nameOf(now.kind)), isNew ? Tone::Changed : Tone::Text, {}, isNew ? "new" : ""},
                           {name, Tone::Text, objectLink(index)},
-                          {toQt(bound.descriptor.summary), isChanged ? Tone::Changed : Tone::Text}},
-                .tip = toQt(bound.objectsText()),
+                          {toQt(saysOf(now)), isChanged ? Tone::Changed : Tone::Text},
+                          {uint64_t(now.address) ? formatted("{:#x}", uint64_t(now.address)) : "",
+                           hasMoved ? Tone::Changed : Tone::Text, linkToByte(*report_, now.address)}},
+                .tip = toQt(bound.objectsText() + (isChanged || hasMoved ? "\nWas " + before->summary : "")),
                 .key = index};
     }
 
     void showFields(size_t index) {
         const BoundDescriptor& bound = report_->resources.descriptors[index];
-        const BoundDescriptor* earlier = report_->earlierOf(bound);
-        std::vector<Row> rows{{{{sentence(bound.source), Tone::Faint}}}};
+        const decode::Descriptor* before = earlierOf(index);
+        chosenRow_ = placeIn(descriptorOrder_, index);
+        const auto place = bound.source.starts_with("memory at")
+                               ? linkToByte(*report_, decode::GpuAddress{bound.position})
+                               : std::nullopt;
+        std::vector<Row> rows{{{{sentence(bound.source), place ? Tone::Text : Tone::Faint, place}}}};
         const std::optional<size_t> shader = bound.stage ? report_->shaderOf(*bound.stage) : std::nullopt;
         if (shader && !bound.instructions.empty()) {
             const decode::Instruction& first = report_->resources.instruction(*bound.stage, bound.instructions[0]);
@@ -129,32 +162,37 @@ private:
         }
         for (size_t i = 0; i < bound.descriptor.words.size(); ++i) {
             const decode::DecodedWord& word = bound.descriptor.words[i];
-            const bool hasEarlier = earlier && i < earlier->descriptor.words.size();
-            Row& row = rows.emplace_back(
-                wordRow(word, hasEarlier ? std::optional(earlier->descriptor.words[i].value) : std::nullopt));
+            const bool hasEarlier = before && i < before->words.size();
+            Row& row =
+                rows.emplace_back(wordRow(word, hasEarlier ? std::optional(before->words[i].value) : std::nullopt));
             row.isOpen = word.value != 0;
             row.cells[1].aside.clear();
-            if (!bound.stage && word.registerOffset) row.cells[0].link = Link{Link::To::Register, *word.registerOffset};
+            if (place) row.cells[1].link = advanced(*place, 4 * i);
+            if (word.registerOffset) row.cells[0].link = Link{Link::To::Register, *word.registerOffset};
         }
         fields_->setRows(Rows::of(std::move(rows)));
     }
 
     Row bufferRow(size_t index) const {
         const ConstantBuffer& buffer = report_->resources.constants[index];
-        const ConstantBuffer* earlier = report_->earlierOf(buffer);
         using Words = std::span<const decode::ConstantWord>;
-        return {
-            {{formatted("{} {}", nameOf(buffer.stage), buffer.name), Tone::Keyword, {}, sizeText(buffer.bytes)}},
-            ConstantRows::of(buffer.words, earlier ? Words(earlier->words) : Words(), report_->shaderOf(buffer.stage)),
-            buffer.address.has_value() || index == constantOrder_[0],
-            toQt(buffer.title())};
+        return {{{formatted("{} {}", nameOf(buffer.stage), buffer.name), Tone::Keyword, {}, sizeText(buffer.bytes)}},
+                ConstantRows::of(buffer.words, earlier() ? Words(earlier()->constants[index]) : Words(),
+                                 report_->shaderOf(buffer.stage),
+                                 linkToByte(*report_, buffer.address.value_or(decode::GpuAddress{})), report_.get()),
+                buffer.address.has_value() || index == constantOrder_[0],
+                toQt(buffer.title())};
     }
 
-    RowTree* list_ = new RowTree("Descriptors", {{"Descriptor", 112}, {"Object", 100}, {"Says"}}, context_.follow);
+    RowTree* list_ =
+        new RowTree("Descriptors", {{"Descriptor", 112}, {"Object", 100}, {"Says"}, {"At", 90}}, context_.follow);
     RowTree* fields_ = new RowTree("Fields", {{"Field", 150}, {"Value"}, {"Bits 31 to 0", 72}}, context_.follow);
     RowTree* constants_ = new RowTree("Constants", {{"Constant", 130}, {"Value"}}, context_.follow);
     Slot* constantSlot_ = new Slot(constants_);
+    QSplitter* split_ = nullptr;
+    bool fitsList_ = true;
     std::vector<size_t> descriptorOrder_, constantOrder_;
+    size_t chosenRow_ = 0;
 };
 
 }  // namespace

@@ -1,5 +1,9 @@
 #include "viewers/hardware/word_rows.h"
 
+#include <bit>
+
+#include "viewers/hardware/address_links.h"
+
 namespace gpuscope::viewers {
 namespace {
 
@@ -48,31 +52,57 @@ std::optional<Link> readersOf(Words words, std::optional<size_t> shader) {
     return Link{.to = Link::To::Instructions, .index = *shader, .instructions = readers};
 }
 
-Row vectorRow(Words words, Words before, std::optional<size_t> shader) {
+// What the bits of a word of no known type would be as a float, where that is an everyday number.
+QString floatGuess(const ConstantWord& word) {
+    const float number = std::bit_cast<float>(word.value.value_or(0));
+    const bool isUntyped = word.name.empty() || word.text.starts_with("0x");
+    return isUntyped && std::abs(number) > 1e-5F && std::abs(number) < 1e7F ? formatted("as a float {:.6g}", number)
+                                                                            : "";
+}
+
+Row vectorRow(Words words, Words before, std::optional<size_t> shader, const std::optional<Link>& firstByte,
+              const inspect::EventReport* report) {
     std::vector<Row> children;
-    QStringList values;
+    QStringList values, earlier;
     bool isChanged = false;
     for (size_t i = 0; i < words.size(); ++i) {
         const ConstantWord& word = words[i];
-        Row& child = children.emplace_back(
-            Row{{{formatted("+{:#x}", word.offset), Tone::Faint, {}, toQt(word.name.substr(vectorNameOf(word).size()))},
-                 {word.name.empty() ? QString() : toQt(word.text), Tone::Number, {}, rawText(word)}}});
+        Row& child =
+            children.emplace_back(Row{{{formatted("+{:#x}", word.offset), firstByte ? Tone::Text : Tone::Faint,
+                                        firstByte ? std::optional(advanced(*firstByte, word.offset)) : std::nullopt,
+                                        toQt(word.name.substr(vectorNameOf(word).size()))},
+                                       {word.name.empty() ? QString() : toQt(word.text),
+                                        Tone::Number,
+                                        {},
+                                        rawText(word) + ' ' + floatGuess(word)}}});
         child.tip = formatted("{} {}, {}", word.type, word.name, nameOf(word.use));
         if (i < before.size() && before[i].value && word.value && before[i].value != word.value) {
             isChanged = true;
             child.cells[1].tone = Tone::Changed;
-            child.cells[1].aside += ", was " + rawText(before[i]);
+            child.cells[1].aside = child.cells[1].aside.trimmed() + ", was " + rawText(before[i]);
         }
+        if (const QString text = i < before.size() ? shortText(before[i]) : ""; !text.isEmpty()) earlier += text;
         if (const QString text = shortText(word); !text.isEmpty()) values += text;
     }
     const ConstantWord& first = words[0];
     const bool isNamed = !first.name.empty();
+    const bool isNew = isNamed && !before.empty() && before[0].name != first.name;
     const std::optional<Link> readers = readersOf(words, shader);
+    // A pointer's text ends with the resource that it points into.
+    const size_t colon = first.text.find(": ");
+    const std::optional<Link> target =
+        report && colon != std::string::npos ? linkToResource(*report, first.text.substr(colon + 2)) : std::nullopt;
+    const QString aside = isNew                          ? "new"
+                          : isChanged                    ? "was " + earlier.join(isNamed ? ", " : " ")
+                          : isNamed && words.size() == 1 ? floatGuess(first)
+                                                         : "";
     return {{{isNamed ? toQt(vectorNameOf(first)) : formatted("+{:#x}", first.offset),
               isNamed ? Tone::Text : Tone::Faint, readers},
-             {values.join(isNamed ? ", " : " "), isChanged ? Tone::Changed
-                                                 : isNamed ? Tone::Text
-                                                           : Tone::Faint}},
+             {values.join(isNamed ? ", " : " "),
+              isChanged || isNew ? Tone::Changed
+              : isNamed          ? Tone::Text
+                                 : Tone::Faint,
+              target, aside}},
             Rows::of(std::move(children)),
             false,
             formatted("{} at +{:#x}{}", isNamed ? first.type : "no name", first.offset,
@@ -107,12 +137,13 @@ std::vector<size_t> ConstantRows::startsOf(Words words) {
     return starts;
 }
 
-Rows ConstantRows::of(Words words, Words before, std::optional<size_t> shader) {
+Rows ConstantRows::of(Words words, Words before, std::optional<size_t> shader, const std::optional<Link>& firstByte,
+                      const inspect::EventReport* report) {
     const auto starts = std::make_shared<std::vector<size_t>>(startsOf(words));
     return {starts->size() - 1, [=](size_t row) {
                 const size_t first = (*starts)[row];
                 return vectorRow(words.subspan(first, (*starts)[row + 1] - first),
-                                 before.subspan(std::min(first, before.size())), shader);
+                                 before.subspan(std::min(first, before.size())), shader, firstByte, report);
             }};
 }
 

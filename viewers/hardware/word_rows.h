@@ -7,6 +7,10 @@
 #include "decode/registers/word_format.h"
 #include "viewers/parts/row_tree.h"
 
+namespace gpuscope::inspect {
+struct EventReport;
+}
+
 namespace gpuscope::viewers {
 
 // Name, value and bits, with a child for each field. What differs from `before` is marked.
@@ -17,9 +21,10 @@ struct ConstantRows {
     static std::vector<size_t> startsOf(std::span<const decode::ConstantWord> words);
 
     // Name and value: a row for each vector, with a child for each word. The spans must outlive the rows.
-    // `shader` is the one whose instructions read them.
+    // `before` goes word for word. `shader` is the one whose instructions read them, and `firstByte` is where they lie.
     static Rows of(std::span<const decode::ConstantWord> words, std::span<const decode::ConstantWord> before = {},
-                   std::optional<size_t> shader = {});
+                   std::optional<size_t> shader = {}, const std::optional<Link>& firstByte = {},
+                   const inspect::EventReport* report = nullptr);
 };
 
 // "lights[1]" for "lights[1].x".

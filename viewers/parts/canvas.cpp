@@ -195,6 +195,11 @@ void Canvas::paintEvent(QPaintEvent*) {
     QPainter painter(this);
     painter.drawImage(0, 0, frame_);
     if (!picture_) return;
+    // A white picture would have no edge on a light theme.
+    painter.setPen(colourOf(Tone::Line));
+    painter.drawRect((toScreen(QRectF({}, picture_->size())) & QRectF(rect()).adjusted(-2, -2, 2, 2))
+                         .toRect()
+                         .adjusted(-1, -1, 0, 0));
     paintGrid(painter, fine_, QColor(0, 0, 0, 120));
     paintGrid(painter, coarse_, QColor(255, 255, 255, 150));
     paintMarks(painter);

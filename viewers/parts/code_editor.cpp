@@ -43,8 +43,9 @@ CodeEditor::CodeEditor(const QString& name)
     setTabStopDistance(4 * QFontMetricsF(font()).horizontalAdvance(' '));
     connect(this, &QPlainTextEdit::updateRequest, margin_, [this] { margin_->update(); });
     connect(this, &QPlainTextEdit::blockCountChanged, margin_, [this] { placeMargin(); });
-    connect(document(), &QTextDocument::contentsChange, margin_, [this](int, int removed, int added) {
-        if (isQuiet_ || removed + added == 0) return;
+    connect(document(), &QTextDocument::contentsChange, margin_, [this, known = QString()]() mutable {
+        // Qt tells of new colours in the same way.
+        if (const QString text = toPlainText(); std::exchange(known, text) == text || isQuiet_) return;
         problems_.clear();
         for (auto& figure : figures_) figure.second.clear();  // The margin keeps its width while the user types.
         viewport()->update();

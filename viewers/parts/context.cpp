@@ -19,12 +19,7 @@ void CaptureThread::startAfresh() {
 void CaptureThread::ask(Background::Topic topic, std::function<Background::Delivery(inspect::Explorer&)> work,
                         Background::Failure failed) {
     auto opened = [this, work = std::move(work)] {
-        if (!explorer_) {
-            explorer_ = std::make_unique<inspect::Explorer>(path_);
-            explorer_->session().onProgress = [this](uint64_t call, uint64_t end) {
-                return background_.keepsGoing(call, end);
-            };
-        }
+        if (!explorer_) explorer_ = std::make_unique<inspect::Explorer>(path_);
         return work(*explorer_);
     };
     background_.request(topic, std::move(opened), std::move(failed));

@@ -41,6 +41,10 @@ void Slot::showContent() { pages_->setCurrentIndex(1); }
 
 void Slot::explain(const QString& reason, const QString& remedy, std::function<void()> act) {
     reason_->setText(reason.left(4000));
+    // A compiler's messages point at columns.
+    const bool isLog = reason.contains('\n');
+    reason_->setFont(isLog ? codeFont() : font());
+    reason_->setAlignment(isLog ? Qt::AlignLeft | Qt::AlignTop : Qt::AlignCenter);
     remedy_->setText(plainCaption(remedy));
     remedy_->setVisible(bool(act));
     act_ = std::move(act);
@@ -104,13 +108,19 @@ void Pane::explainNoHardware(const std::string& reason) {
         const Link packets{Link::To::Packet, report_->hardware->submissions[0].submission.number};
         return explain(sentence(reason), "Show its packets", [this, packets] { context_.follow(packets); });
     }
+    if (report_->event && !report_->hardware && !report_->selection.run.empty())
+        return explain(sentence(reason), "Show its submissions", [this] { context_.follow({Link::To::Packet}); });
     if (!report_->event || !report_->selection.run.empty()) return explain(sentence(reason));
-    explain(sentence(reason) + ". A replay on a virtual chip adds one, and needs no GPU.", "Replay on polaris10",
-            [this] { context_.addRun("polaris10"); });
+    offerRun(*this, sentence(reason) + ". A replay on a virtual chip adds one, and needs no GPU.");
+}
+
+void Pane::offerRun(Slot& slot, const QString& reason) {
+    slot.explain(reason, formatted("Replay on {}", kUsualChip), [this] { context_.addRun(kUsualChip); });
 }
 
 void Pane::explainNoState() {
     origin_->show({});
+    if (!report_->event) return explain(sentence(report_->whyNoState));
     explain("The replay on this machine's driver failed: " + toQt(report_->whyNoState), "Try again", context_.retry);
 }
 

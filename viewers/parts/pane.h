@@ -70,6 +70,8 @@ protected:
     void setHardwareOrigin(const QString& what);
     void explainNoHardware(const std::string& reason);
     void explainNoState();
+    // With a button that adds a run on the usual chip.
+    void offerRun(Slot& slot, const QString& reason);
 
     Context& context_;
     Report report_;

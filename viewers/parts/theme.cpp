@@ -33,6 +33,7 @@ QTabBar::tab:selected { color: %5; border-bottom-color: %7; }
 QToolButton { border: 1px solid %4; border-radius: 4px; padding: 2px 1px; }
 QToolButton:hover { background: %3; border-color: %6; }
 QToolButton:checked { background: %8; border-color: %8; }
+QToolButton[isQuiet="true"] { border-color: transparent; color: %6; padding: 0; }
 QToolButton::menu-indicator { image: none; }
 QLineEdit { background: %2; border: 1px solid %4; border-radius: 4px; padding: 2px 4px; }
 QLineEdit:focus { border-color: %7; }

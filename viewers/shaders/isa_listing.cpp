@@ -73,7 +73,10 @@ void IsaListing::findRemarks(size_t shader) {
                 add(user, isNamed ? bound.objects[0].name : nameOf(bound.descriptor.kind),
                     Link{Link::To::Descriptor, index});
     }
-    for (const PointerOrigin& origin : shown_->usage.pointers) {
+    // A function's pointers come from its caller, in vector registers.
+    const bool isFunction = report_->draw && shown_->shader.hardwareStage.empty();
+    for (const PointerOrigin& origin :
+         isFunction ? std::span<const PointerOrigin>() : std::span(shown_->usage.pointers)) {
         const std::string name = describe(origin, shown_->shader.arguments);
         std::vector<Remark>& remarks = remarks_[origin.instruction];
         Remark remark{"through " + toQt(name), remarks.empty() ? std::nullopt : remarks[0].link};
@@ -83,6 +86,11 @@ void IsaListing::findRemarks(size_t shader) {
                 remark.link = Link{Link::To::Buffer, i};
         remarks = {remark};
     }
+    const std::vector<Instruction>& code = shown_->shader.program.instructions;
+    for (uint32_t index = 0; index < code.size(); ++index)
+        if (const uint32_t target = code[index].target; target != kNoInstruction)
+            add(index, fmt::format("to {:04x}", code[target].offset),
+                Link{Link::To::Instructions, shader, 0, {target}});
     if (shown_->shader.parts.size() > 1)
         for (const PrintedPart& part : shown_->shader.parts) add(part.firstInstruction, "start of " + part.name, {});
 }

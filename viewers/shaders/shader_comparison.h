@@ -11,17 +11,22 @@ class RowTree;
 
 // Making one takes time, and belongs on a background thread.
 struct ShaderPairs {
+    struct Form {
+        QString title;
+        std::vector<inspect::AlignedLine> lines;
+        std::array<const decode::NirShader*, 2> nirs{};  // Null for machine code.
+    };
     struct Pair {
         inspect::ShaderChange change;
-        std::vector<inspect::AlignedLine> isa, nir;
-        std::array<const decode::NirShader*, 2> nirs{};
+        std::vector<Form> forms;  // The machine code first.
     };
 
     ShaderPairs(std::vector<inspect::Shader> before, std::vector<inspect::Shader> after);
     ShaderPairs(const ShaderPairs&) = delete;
 
     std::array<std::vector<inspect::Shader>, 2> sides;
-    std::vector<Pair> pairs;  // Of those that both sides have.
+    std::vector<Pair> pairs;           // Of those that both sides have; the worst change first.
+    std::array<QStringList, 2> alone;  // The names of the others.
 };
 
 class ShaderComparison : public Slot {
@@ -29,15 +34,19 @@ public:
     explicit ShaderComparison(const QString& name);
 
     void show(std::shared_ptr<const ShaderPairs> pairs, const std::array<QString, 2>& titles);
+    // The shader to show next, if there is one of that name.
+    void prefer(const QString& name) { preferred_ = name; }
 
 private:
     void showPair();
+    void showForm();
 
     QComboBox *which_, *form_;
     RowTree* figures_;
     std::array<Caption*, 2> captions_{};
     std::array<Listing*, 2> listings_{};
     std::shared_ptr<const ShaderPairs> pairs_;
+    QString preferred_;
 };
 
 }  // namespace gpuscope::viewers

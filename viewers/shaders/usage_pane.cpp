@@ -131,7 +131,7 @@ public:
     }
 
 private:
-    void present() override { show(report_->mainShader()); }
+    void present() override { show(report_->notableShader()); }
 
     void show(size_t index) {
         index_ = index;
@@ -146,8 +146,17 @@ private:
                         {shown_->usage.allocationIsEstimated ? "" : "allocation"},
                         {"derived", Tone::Changed, true},
                         {"all else"}});
-        delete notes_;
+        // One of its captions may be in the middle of a click.
+        if (notes_) notes_->setParent(nullptr), notes_->deleteLater();
         notes_ = makeStack({});
+        if (const size_t busiest = report_->notableShader(); index == report_->mainShader() && index != busiest) {
+            auto* call = new Caption(
+                {{"The registers are for the function that it calls,"},
+                 {.text = toQt(report_->shaders[busiest].shader.name), .link = Link{Link::To::Instructions, busiest}}});
+            call->follow = context_.follow;
+            call->setFont(smallFont());
+            notes_->layout()->addWidget(call);
+        }
         for (const Advice& advice : shown_->usage.advice) {
             auto* heading = new Caption(
                 {{toQt(advice.id), Tone::Changed, true},

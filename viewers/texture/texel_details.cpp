@@ -19,8 +19,7 @@ Tone toneOfRole(std::string_view role) {
 QString bytesAt(const inspect::TextureMemory& memory, uint64_t offset, uint32_t count) {
     QStringList bytes;
     for (uint64_t at = offset; at < std::min<uint64_t>(offset + count, memory.bytes.size()); ++at) {
-        const bool isKnown = memory.origins[at] != ByteOrigin::Unknown && memory.origins[at] != ByteOrigin::Padding;
-        bytes += isKnown ? formatted("{:02x}", int(memory.bytes[at])) : "??";
+        bytes += inspect::isKnown(memory.origins[at]) ? formatted("{:02x}", int(memory.bytes[at])) : "??";
     }
     return bytes.join(' ');
 }
@@ -32,12 +31,22 @@ Tone toneOf(ByteOrigin origin) {
     return kTones[size_t(origin)];
 }
 
-TexelDetails::TexelDetails()
+std::vector<Caption::Part> originParts(const std::array<uint64_t, 5>& counts) {
+    using enum ByteOrigin;
+    std::vector<Caption::Part> parts;
+    for (ByteOrigin origin : {Read, Executed, Derived, Unknown, Padding})
+        if (const uint64_t count = counts[size_t(origin)])
+            parts.insert(parts.end(), {{toQt(nameOf(origin)), toneOf(origin), true}, {sizeText(count)}});
+    return parts;
+}
+
+TexelDetails::TexelDetails(const Follow& follow)
     : value_(new Caption),
       place_(new Caption),
       equation_(new Drawing([this](QPainter& painter, const QRect& box) { paintEquation(painter, box); })) {
     value_->setObjectName("Texel value");
     place_->setObjectName("Texel place");
+    value_->follow = place_->follow = follow;
     value_->setFont(codeFont());
     place_->setFont(codeFont());
     equation_->setFixedHeight(42);
@@ -57,10 +66,11 @@ void TexelDetails::clear(const QString& hint) {
     equation_->update();
 }
 
-void TexelDetails::showValue(const inspect::ShownPicture& picture, uint32_t layer, QPoint pixel) {
+void TexelDetails::showValue(const inspect::ShownPicture& picture, uint32_t layer, QPoint pixel, bool isKnown,
+                             const std::optional<Link>& history) {
     std::vector<Caption::Part> parts{{"pixel"}, {formatted("{}, {}", pixel.x(), pixel.y()), Tone::Text}};
-    if (picture.api) {
-        const decode::Picture slice = picture.api->image.slice(layer);
+    if (isKnown) {
+        const decode::Picture slice = picture.level.image.slice(layer);
         const decode::Rgba value = decode::texelValue(slice, uint32_t(pixel.x()), uint32_t(pixel.y()));
         const auto add = [&](const char* name, Tone tone, double number) {
             parts.push_back({name, tone});
@@ -75,12 +85,13 @@ void TexelDetails::showValue(const inspect::ShownPicture& picture, uint32_t laye
             add(" A", Tone::Faint, value[3]);
         }
     }
+    if (history) parts.push_back({.text = " history", .link = history});
     value_->show(std::move(parts));
 }
 
-void TexelDetails::showPlace(const inspect::Placement& placement, const inspect::TextureMemory* memory,
-                             uint64_t offset) {
-    std::vector<Caption::Part> parts{{"base +"}, {formatted("{:#x}", offset), Tone::Text}};
+void TexelDetails::showPlace(const inspect::Placement& placement, const inspect::TextureMemory* memory, uint64_t offset,
+                             const Link& byte) {
+    std::vector<Caption::Part> parts{{"base +"}, {.text = formatted("{:#x}", offset), .link = byte}};
     const std::optional<decode::TexelByte> found = placement.texelAt(offset);
     QStringList equations{formatted("At {:#x}", uint64_t(placement.base) + offset)};
     if (found) {
@@ -89,7 +100,9 @@ void TexelDetails::showPlace(const inspect::Placement& placement, const inspect:
             parts.insert(parts.end(), {{name}, {value, tone}});
         };
         if (!about.bits.empty()) {
-            add("macro tile", formatted("{},{}", about.macroTile.column, about.macroTile.row), Tone::Memory);
+            const decode::Level& level = placement.layoutAt(offset).levels[found->texel.level];
+            if (level.block.width * level.block.height > level.microTile.width * level.microTile.height)
+                add("macro tile", formatted("{},{}", about.macroTile.column, about.macroTile.row), Tone::Memory);
             add("micro tile", formatted("{},{}", about.microTile.column, about.microTile.row), Tone::Vector);
         }
         if (about.pipe) add("pipe", QString::number(*about.pipe), Tone::Changed);

@@ -8,12 +8,14 @@ namespace gpuscope::viewers {
 
 class TexelDetails : public QWidget {
 public:
-    TexelDetails();
+    explicit TexelDetails(const Follow& follow);
 
     void clear(const QString& hint);
-    void showValue(const inspect::ShownPicture& picture, uint32_t layer, QPoint pixel);
-    // `memory` may be null, while it is still being loaded.
-    void showPlace(const inspect::Placement& placement, const inspect::TextureMemory* memory, uint64_t offset);
+    void showValue(const inspect::ShownPicture& picture, uint32_t layer, QPoint pixel, bool isKnown,
+                   const std::optional<Link>& history);
+    // `memory` may be null, while it is still being loaded. `byte` leads to the one at `offset`.
+    void showPlace(const inspect::Placement& placement, const inspect::TextureMemory* memory, uint64_t offset,
+                   const Link& byte);
 
 private:
     void paintEquation(QPainter& painter, const QRect& box) const;
@@ -25,5 +27,7 @@ private:
 };
 
 Tone toneOf(inspect::ByteOrigin origin);
+// A badge and a size for each origin that some bytes have.
+std::vector<Caption::Part> originParts(const std::array<uint64_t, 5>& counts);
 
 }  // namespace gpuscope::viewers

@@ -1,5 +1,6 @@
 #include "viewers/texture/texture_controls.h"
 
+#include <QAbstractItemView>
 #include <QComboBox>
 #include <QLineEdit>
 #include <QMenu>
@@ -41,6 +42,11 @@ replay::Resource shapeOf(const inspect::EventTexture& texture) {
 
 }  // namespace
 
+bool isTarget(const replay::Binding& binding) {
+    using enum replay::Role;
+    return binding.role == ColorTarget || binding.role == DepthTarget || binding.role == StencilTarget;
+}
+
 TextureControls::TextureControls(const std::function<void()>& changed, QWidget* extras)
     : level_(makeChoice({}, "Mip level", changed)),
       sample_(makeChoice({}, "Sample", changed)),
@@ -51,6 +57,8 @@ TextureControls::TextureControls(const std::function<void()>& changed, QWidget* 
       readAs_(makeEntry("Read memory as", changed)) {
     for (const Overlay& overlay : kOverlays) overlay_->addItem(overlay.name);
     overlay_->setCurrentIndex(1);
+    overlay_->setFixedWidth(104);
+    overlay_->view()->setMinimumWidth(160);
     layer_->setObjectName("Layer");
     QObject::connect(layer_, &QSpinBox::valueChanged, changed);
     const char* const names[] = {"Red", "Green", "Blue", "Alpha"};
@@ -123,7 +131,19 @@ void TextureControls::setTexture(const inspect::EventTexture& texture) {
     const std::string resource =
         fmt::format("{} {} {}x{}x{} {} {} {} {}", shape.id, shape.format, shape.width, shape.height, shape.depth,
                     shape.levels, shape.samples, boundLevel, boundLayer);
-    if (std::exchange(resource_, resource) == resource) return;
+    before_->setVisible(texture.binding.has_value());
+    // The overlays of a draw come after those of the layout, and are for its targets alone.
+    const bool hasDrawOverlays = size_t(overlay_->count()) > std::size(kOverlays);
+    if (texture.binding && isTarget(*texture.binding)) {
+        if (!hasDrawOverlays)
+            for (const char* title : replay::kOverlayTitles) overlay_->addItem(title);
+    } else {
+        if (drawOverlay()) overlay_->setCurrentIndex(1);
+        while (size_t(overlay_->count()) > std::size(kOverlays)) overlay_->removeItem(overlay_->count() - 1);
+    }
+    if (resource == resource_) return;
+    flips_->isChecked() ? void(flipped_.insert(resource_)) : void(flipped_.erase(resource_));
+    resource_ = resource;
 
     level_->clear();
     for (uint32_t level = 0; level < std::clamp(std::max(shape.levels, boundLevel + 1), 1U, 32U); ++level)
@@ -143,7 +163,7 @@ void TextureControls::setTexture(const inspect::EventTexture& texture) {
         sample_->addItem(formatted("Sample {}", sample));
     sample_->setVisible(shape.samples > 1);
     for (QLineEdit* entry : {low_, high_, readAs_}) entry->clear();
-    flips_->setChecked(false);
+    flips_->setChecked(flipped_.contains(resource));
 }
 
 void TextureControls::setShown(const inspect::ShownPicture& picture) {
@@ -151,6 +171,9 @@ void TextureControls::setShown(const inspect::ShownPicture& picture) {
     shownRange_ = picture.display.range;
     low_->setPlaceholderText(formatted("Black: {:.6g}", shownRange_.low));
     high_->setPlaceholderText(formatted("White: {:.6g}", shownRange_.high));
+    const QSignalBlocker quiet(layer_);
+    constexpr const char* kFaces[] = {" (+X)", " (−X)", " (+Y)", " (−Y)", " (+Z)", " (−Z)"};
+    layer_->setSuffix(layer_->prefix() == "Face " ? kFaces[layer_->value() % 6] : "");
     low_->window()->update();
 }
 
@@ -167,7 +190,7 @@ inspect::ViewOptions TextureControls::options() const {
                                  .sample = sample_->currentIndex() - 1,
                                  .when = before_->isChecked() ? inspect::When::Before : inspect::When::After,
                                  .flips = flips_->isChecked(),
-                                 .overlay = kOverlays[overlay_->currentIndex()].colour};
+                                 .overlay = drawOverlay() ? std::nullopt : kOverlays[overlay_->currentIndex()].colour};
     for (size_t i = 0; i < 4; ++i) options.channels[i] = channels_[i]->isChecked();
     bool hasLow = false, hasHigh = false;
     const double low = low_->text().toDouble(&hasLow), high = high_->text().toDouble(&hasHigh);
@@ -175,7 +198,14 @@ inspect::ViewOptions TextureControls::options() const {
     return options;
 }
 
-TextureControls::Grid TextureControls::grid() const { return kOverlays[overlay_->currentIndex()].grid; }
+TextureControls::Grid TextureControls::grid() const {
+    return drawOverlay() ? None : kOverlays[overlay_->currentIndex()].grid;
+}
+
+std::optional<replay::OverlayKind> TextureControls::drawOverlay() const {
+    const int index = overlay_->currentIndex() - int(std::size(kOverlays));
+    return index < 0 ? std::nullopt : std::optional(replay::OverlayKind(index));
+}
 
 std::string TextureControls::reinterpretation() const {
     return readAs_->isHidden() ? "" : readAs_->text().trimmed().toStdString();

@@ -1,12 +1,17 @@
 // The bar that chooses how a texture is shown: level, layer, sample, channels, range, overlay and reinterpretation.
 #pragma once
 
+#include <set>
+
 #include "inspect/explore/texture_view.h"
+#include "replay/protocol/overlay.h"
 #include "viewers/parts/widgets.h"
 
 class QSpinBox;
 
 namespace gpuscope::viewers {
+
+bool isTarget(const replay::Binding& binding);
 
 class TextureControls {
 public:
@@ -25,6 +30,7 @@ public:
 
     inspect::ViewOptions options() const;
     Grid grid() const;
+    std::optional<replay::OverlayKind> drawOverlay() const;
     std::string reinterpretation() const;
 
 private:
@@ -38,6 +44,7 @@ private:
     QLineEdit *low_ = nullptr, *high_ = nullptr, *readAs_;
     QWidget* widget_;
     std::string resource_;
+    std::set<std::string> flipped_;  // Resources.
     inspect::ValueSummary values_;
     decode::ValueRange shownRange_;
 };

@@ -1,16 +1,18 @@
-// A texture's picture beside its bytes in the order of their addresses. A pointer on either marks the other.
+// An event's textures and targets: their thumbnails, and the chosen one's picture and memory.
 #include <QBoxLayout>
-#include <QFileDialog>
 #include <QListWidget>
-#include <QMessageBox>
-#include <QSplitter>
+#include <QMenu>
+#include <QPainter>
 #include <QToolButton>
 
-#include "inspect/explore/explorer.h"
+#include "inspect/cancellation.h"
+#include "inspect/draws/overlay.h"
+#include "inspect/explore/outline.h"
+#include "inspect/explore/shown_bytes.h"
+#include "inspect/files.h"
 #include "viewers/panes.h"
-#include "viewers/parts/canvas.h"
-#include "viewers/texture/texel_details.h"
-#include "viewers/texture/texture_controls.h"
+#include "viewers/parts/dialogs.h"
+#include "viewers/texture/surface_view.h"
 
 namespace gpuscope::viewers {
 namespace {
@@ -18,117 +20,145 @@ namespace {
 using namespace inspect;
 using Delivery = Background::Delivery;
 
-constexpr QSize kThumbnail(64, 48);
+constexpr QSize kThumbnail(64, 44);
 
-// The `pixels` of a ShownPicture move into its pyramid.
-struct LoadedPicture {
-    ViewOptions options;
-    std::optional<Placement> placement;
-    ShownPicture shown;
-    std::shared_ptr<const Pyramid> pyramid;
-};
-
-std::shared_ptr<const TextureMemory> memoryFor(Explorer& explorer, const EventReport& report,
-                                               const EventTexture& texture, When when) {
-    return std::make_shared<TextureMemory>(loadMemory(explorer.session(), report.selection.event, texture,
-                                                      explorer.memoryAt(report.selection).get(), when));
-}
-
-LoadedPicture pictureFor(Explorer& explorer, const EventReport& report, const EventTexture& texture,
-                         const ViewOptions& options, const std::string& readAs) {
-    LoadedPicture loaded{options, texture.placement};
+LoadedPicture pictureFor(Explorer* explorer, const EventReport& report, size_t index, const ViewOptions& options,
+                         const std::string& readAs) {
+    const EventTexture& texture = report.textures[index];
+    LoadedPicture loaded{index, options, texture.placement};
     if (texture.binding && readAs.empty()) {
-        loaded.shown = showPicture(loadPicture(explorer.session(), report.selection.event, texture, options.level,
+        loaded.shown = showPicture(loadPicture(explorer->session(), report.selection.event, texture, options.level,
                                                options.sample, options.when),
                                    texture.placement, options);
     } else {
         if (!texture.placement) throw std::runtime_error(texture.whyUnplaced);
-        if (!readAs.empty()) loaded.placement = reinterpreted(*texture.placement, readAs);
-        loaded.shown = showFromMemory(*loaded.placement, *memoryFor(explorer, report, texture, options.when), options);
+        if (!readAs.empty()) loaded.placement = reinterpreted(*texture.placement, layoutWords(readAs));
+        loaded.shown =
+            showFromMemory(*loaded.placement, *textureMemory(explorer, report, index, options.when), options);
     }
-    loaded.pyramid = std::make_shared<Pyramid>(std::move(loaded.shown.pixels), loaded.shown.bottomUp);
     return loaded;
+}
+
+void paintOverlay(LoadedPicture& loaded, Session& session, const OverlayQuestion& question) {
+    try {
+        const OverlayPicture overlay = overlayOf(session, question);
+        overlay.paintOver(loaded.shown.pixels);
+        for (const auto& [text, colour, pixels, bounds] : overlay.legend)
+            loaded.legend.insert(loaded.legend.end(),
+                                 {{toQt(text), Tone::Text, false, {}, QColor(colour[0], colour[1], colour[2])},
+                                  {counted(pixels, "pixel")}});
+        loaded.shown.note = overlay.note;
+    } catch (const std::runtime_error& error) {
+        throwIfCancelled();
+        loaded.shown.note = error.what();
+    }
+}
+
+// With a corner that tells an input from an output.
+QIcon iconOf(const QImage& picture, const EventTexture& texture) {
+    QPixmap tile(kThumbnail * 2);
+    tile.fill(Qt::transparent);
+    tile.setDevicePixelRatio(2);
+    QPainter painter(&tile);
+    QRectF box({}, picture.isNull() ? QSizeF(kThumbnail) : QSizeF(picture.size()) / 2);
+    box.moveCenter(QRectF({}, kThumbnail).center());
+    painter.fillRect(box, QColor(128, 128, 128, 60));
+    painter.drawImage(box, picture);
+    if (texture.binding) {
+        const QRect corner(0, 0, 22, 12);
+        painter.fillRect(corner, texture.binding->writes ? QColor(0xb3, 0x36, 0x36) : QColor(0x1f, 0x66, 0xb8));
+        painter.setPen(Qt::white);
+        painter.setFont(smallFont());
+        painter.drawText(corner, Qt::AlignCenter, texture.binding->writes ? "out" : "in");
+    }
+    painter.end();
+    QIcon icon(tile);
+    icon.addPixmap(tile, QIcon::Selected);
+    return icon;
 }
 
 class TexturePane : public Pane {
 public:
     explicit TexturePane(Context& context)
-        : Pane(context, "Texture"),
-          controls_([this] { loadPicture(); }, makeButton("Export", "Save the picture as PNG, EXR, DDS or raw bytes",
-                                                          [this] { exportPicture(); })) {
+        : Pane(context, "Texture"), controls_([this] { loadPicture(); }, makeExport()), view_(context.follow) {
         list_->setObjectName("Textures");
         list_->setViewMode(QListView::IconMode);
         list_->setMovement(QListView::Static);
         list_->setFlow(QListView::TopToBottom);
         list_->setWrapping(false);
         list_->setIconSize(kThumbnail);
-        list_->setFixedWidth(102);
+        list_->setSpacing(2);
+        list_->setFixedWidth(104);
         list_->setFont(smallFont());
         list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
         connect(list_, &QListWidget::currentRowChanged, [this](int row) { choose(size_t(row)); });
+        view_.onTurn = [this](uint64_t offset) { reveal({Link::To::Texel, chosen_, offset}); };
 
-        picture_->onHover = [this](std::optional<QPoint> pixel) { markPixel(pixel.value_or(pinned_)); };
-        picture_->onClick = [this](QPoint pixel) {
-            markPixel(pinned_ = pixel);
-            if (memory_->marks().spot) memory_->bringIntoSight(memory_->marks().spot->topLeft());
-        };
-        memory_->onHover = [this](std::optional<QPoint> pixel) {
-            pixel ? markOffset(offsetAt(*pixel)) : markPixel(pinned_);
-        };
-        memory_->onClick = [this](QPoint pixel) { pinOffset(offsetAt(pixel)); };
-        layoutCaption_->onClick = [this] {
-            if (texture().descriptorIndex) context_.follow({Link::To::Descriptor, *texture().descriptorIndex});
-        };
-        layoutCaption_->setObjectName("Layout");
-        memorySlot_->setObjectName("Memory");
-        pictureCaption_->setFont(smallFont());
-        layoutCaption_->setFont(smallFont());
-
-        QWidget* views = makeSplit(Qt::Horizontal, {{makeStack({pictureCaption_, pictureSlot_}), 1},
-                                                    {makeStack({layoutCaption_, memorySlot_}), 1}});
         auto* middle = new QWidget;
         auto* row = new QHBoxLayout(middle);
         row->setContentsMargins({});
         row->setSpacing(1);
         row->addWidget(list_);
-        row->addWidget(views);
-        setContent(makeStack({controls_.widget(), middle, details_}));
+        row->addWidget(view_.pictures());
+        setContent(makeStack({controls_.widget(), middle, view_.details()}));
     }
 
     bool reveal(const Link& link) override {
-        if (link.to != Link::To::Texture || !refresh()) return false;
+        using enum Link::To;
+        if ((link.to != Texture && link.to != Pixel && link.to != Texel) || !refresh() ||
+            link.index >= report_->textures.size())
+            return false;
         list_->setCurrentRow(int(link.index));
+        awaited_ = link;
+        if (view_.loaded()) pinAwaited(true);
         return true;
     }
 
 private:
     const EventTexture& texture() const { return report_->textures[chosen_]; }
 
+    QToolButton* makeExport() {
+        QToolButton* button = makeButton("Export", "Save the picture or its memory", {});
+        button->setPopupMode(QToolButton::InstantPopup);
+        button->setMenu(new QMenu(button));
+        button->menu()->addAction("The picture, as PNG, EXR, DDS or linear bytes…", [this] { exportPicture(); });
+        button->menu()->addAction("Its memory, tiled as it lies…", [this] { exportMemory(); });
+        return button;
+    }
+
+    // A file that is no capture has no explorer.
+    void ask(Background::Topic topic, const std::function<Delivery(Explorer*)>& work, Background::Failure failed) {
+        if (report_->dumpedSurface)
+            return context_.replays.background().request(topic, [work] { return work(nullptr); }, std::move(failed));
+        context_.replays.ask(topic, [work](Explorer& explorer) { return work(&explorer); }, std::move(failed));
+    }
+
     void present() override {
-        for (Background::Topic topic : std::initializer_list<Background::Topic>{picture_, memory_, list_})
+        for (Background::Topic topic :
+             std::initializer_list<Background::Topic>{&view_.pictureSlot(), &view_.memorySlot(), list_})
             context_.replays.background().drop(topic);
         const QString previous = list_->currentItem() ? list_->currentItem()->text() : QString();
         const QSignalBlocker quiet(list_);
         list_->clear();
-        loaded_.reset();
-        if (!report_->state) return explainNoState();
+        view_.forget();
         if (report_->textures.empty()) {
+            if (!report_->state) return explainNoState();
             origin()->show({});
             return explain("This event uses no texture, image or target. Its buffers are in the Buffer tab.");
         }
-        QPixmap blank(kThumbnail);
-        blank.fill(colourOf(Tone::Window));
         int row = 0;
         for (const EventTexture& each : report_->textures) {
-            auto* item = new QListWidgetItem(blank, toQt(each.name), list_);
-            item->setSizeHint({90, kThumbnail.height() + 22});
-            item->setToolTip(plainTip(toQt(each.name + (each.binding ? '\n' + each.binding->resource.id : ""))));
+            auto* item = new QListWidgetItem(iconOf({}, each), toQt(each.name), list_);
+            item->setSizeHint({90, kThumbnail.height() + 20});
+            const replay::Resource resource = each.binding ? each.binding->resource : replay::Resource{};
+            item->setToolTip(plainTip(formatted("{}\n{} {}", each.name, resource.id, resource.label).trimmed()));
             if (followsName_ && item->text() == previous) row = list_->count() - 1;
         }
         list_->setCurrentRow(row);
+        list_->setVisible(!report_->dumpedSurface);
         showContent();
         choose(size_t(row));
-        loadThumbnail(0);
+        if (!report_->dumpedSurface) loadThumbnail(0);
     }
 
     void choose(size_t index) {
@@ -136,74 +166,100 @@ private:
         chosen_ = index;
         // The first is shown by default, and only the user's own choice is carried to the next event.
         followsName_ = index > 0;
-        bytes_.reset();
+        awaited_.reset();
+        view_.forget();
         controls_.setTexture(texture());
         context_.selectResource(texture().binding ? texture().binding->resource.id : "");
         loadPicture();
     }
 
-    void loadPicture() {
-        pictureCaption_->show({{"Picture", Tone::Text}, {"loading…", Tone::Changed}});
-        context_.replays.background().drop(memory_);
+    void loadPicture(bool mayTurn = true) {
+        view_.showLoading();
+        context_.replays.background().drop(&view_.memorySlot());
         auto work = [this, report = report_, index = chosen_, options = controls_.options(),
-                     readAs = controls_.reinterpretation()](Explorer& explorer) -> Delivery {
-            auto loaded = std::make_shared<LoadedPicture>(
-                pictureFor(explorer, *report, report->textures[index], options, readAs));
-            return [this, loaded] { show(loaded); };
+                     readAs = controls_.reinterpretation(), mayTurn, overlay = controls_.drawOverlay(),
+                     hasHistory = context_.hasHistory](Explorer* explorer) -> Delivery {
+            auto loaded = std::make_shared<LoadedPicture>(pictureFor(explorer, *report, index, options, readAs));
+            const std::optional<replay::Binding>& binding = report->textures[index].binding;
+            loaded->hasHistory = hasHistory && binding && isTarget(*binding) && readAs.empty() &&
+                                 options.level == binding->level && options.layer == binding->layer;
+            if (overlay)
+                paintOverlay(*loaded, explorer->session(), {report->selection.event, *overlay, binding->resource.id});
+            loaded->pyramid = std::make_shared<Pyramid>(std::move(loaded->shown.pixels), loaded->shown.bottomUp);
+            return [this, loaded, mayTurn] {
+                show(loaded);
+                pinAwaited(mayTurn);
+            };
         };
-        context_.replays.ask(picture_, work, [this](const std::string& reason) {
-            loaded_.reset();
-            pictureSlot_->explain(sentence(reason), "Try again", [this] { loadPicture(); });
-            memorySlot_->explain({});
-            for (Caption* caption : {origin(), pictureCaption_, layoutCaption_}) caption->show({});
-            details_->clear({});
+        ask(&view_.pictureSlot(), work, [this](const std::string& reason) {
+            origin()->show({});
+            view_.showFailure();
+            view_.pictureSlot().explain(sentence(reason), "Try again", [this] { loadPicture(); });
         });
     }
 
-    void show(std::shared_ptr<const LoadedPicture> loaded) {
-        const bool keepsMemory = loaded_ && bytes_ && loaded_->options.when == loaded->options.when;
-        if (!keepsMemory) bytes_.reset();
-        const QSize size = loaded->pyramid->size();
-        if (!picture_->picture() || picture_->picture()->size() != size)
-            pinned_ = {size.width() * 39 / 100, size.height() * 67 / 100};
-        loaded_ = std::move(loaded);
-        picture_->setPicture(loaded_->pyramid);
-        pictureSlot_->showContent();
-        controls_.setShown(loaded_->shown);
-        showGrids();
+    void show(const std::shared_ptr<const LoadedPicture>& loaded) {
+        view_.show(loaded, texture(), controls_.grid());
+        controls_.setShown(loaded->shown);
         describe();
-        awaitedOffset_ ? pinOffset(*std::exchange(awaitedOffset_, {}), false) : markPixel(pinned_);
-        if (loaded_->placement) return loadMemoryPicture();
-        if (!report_->selection.run.empty()) return memorySlot_->explain(sentence(texture().whyUnplaced));
-        memorySlot_->explain("Only a run on a Radeon says how this lies in memory.", "Replay on polaris10",
-                             [this] { context_.addRun("polaris10"); });
+        if (loaded->placement) return loadMemoryPicture();
+        if (report_->selection.run.empty())
+            return offerRun(view_.memorySlot(), "Only a run on a Radeon says how this lies in memory.");
+        view_.memorySlot().explain(sentence(texture().whyUnplaced) + '.', "Go to a draw that uses it",
+                                   [this] { goToUse(); });
+    }
+
+    void pinAwaited(bool mayTurn) {
+        const std::optional<Link> link = std::exchange(awaited_, {});
+        if (link && link->to == Link::To::Pixel) view_.pinPixel({int(uint32_t(link->part)), int(link->part >> 32)});
+        if (!link || link->to != Link::To::Texel) return;
+        const std::optional<decode::Texel> elsewhere = view_.pinOffset(link->part);
+        if (!elsewhere || !mayTurn) return;
+        controls_.turnTo(*view_.loaded()->placement, *elsewhere);
+        awaited_ = link;
+        loadPicture(false);
+    }
+
+    void goToUse() {
+        auto work = [this, resource = texture().binding->resource.id, from = uint64_t(report_->selection.event),
+                     outline = context_.outline](Explorer* explorer) -> Delivery {
+            std::optional<uint64_t> found;
+            for (const replay::ResourceUse& use : explorer->session().uses(resource))
+                if (use.event != from && outline->events.at(use.event).runsShaders() && (!found || *found < from))
+                    found = use.event;
+            if (!found) throw std::runtime_error("no draw or dispatch uses it");
+            const std::vector<EventTexture> textures =
+                texturesOf(explorer->session().state(EventId{*found}), nullptr, nullptr);
+            const auto used = std::ranges::find(textures, resource,
+                                                [](const EventTexture& each) { return each.binding->resource.id; });
+            return [this, link = Link{Link::To::Texture, uint64_t(used - textures.begin()), 0, {}, found}] {
+                context_.follow(link);
+            };
+        };
+        ask(&view_.memorySlot(), work,
+            [this](const std::string& reason) { view_.memorySlot().explain(sentence(reason)); });
     }
 
     void loadMemoryPicture() {
-        if (!bytes_) memorySlot_->explain("Placing the bytes…");
-        auto work = [this, report = report_, index = chosen_, loaded = loaded_,
-                     known = bytes_](Explorer& explorer) -> Delivery {
-            const auto bytes =
-                known ? known : memoryFor(explorer, *report, report->textures[index], loaded->options.when);
+        if (!view_.bytes()) view_.memorySlot().explain("Placing the bytes…");
+        auto work = [this, report = report_, loaded = view_.loaded(),
+                     known = view_.bytes()](Explorer* explorer) -> Delivery {
+            const auto bytes = known ? known : textureMemory(explorer, *report, loaded->texture, loaded->options.when);
             const Placement& placement = *loaded->placement;
             const auto pyramid = std::make_shared<Pyramid>(
                 memoryPicture(placement, *bytes, wholeSurface(placement), loaded->shown.display), false);
             return [this, bytes, pyramid] {
-                bytes_ = bytes;
-                memory_->setPicture(pyramid);
-                memorySlot_->showContent();
+                view_.showMemory(bytes, pyramid);
                 describe();
-                markPixel(pinned_);
             };
         };
-        context_.replays.ask(memory_, work,
-                             [this](const std::string& reason) { memorySlot_->explain(sentence(reason)); });
+        ask(&view_.memorySlot(), work, view_.memorySlot().offerRetry([this] { loadPicture(); }));
     }
 
     // One at a time, so that a picture that the user asks for need not wait for all.
     void loadThumbnail(size_t index) {
         if (index >= report_->textures.size()) return;
-        auto work = [this, report = report_, index](Explorer& explorer) -> Delivery {
+        auto work = [this, report = report_, index](Explorer* explorer) -> Delivery {
             const EventTexture& each = report->textures[index];
             ViewOptions options;
             if (each.binding) {
@@ -212,172 +268,77 @@ private:
                 options.layer = each.binding->layer;
                 while (options.level + 1 < resource.levels && resource.width >> options.level > 2048) ++options.level;
             }
-            const QImage image = pictureFor(explorer, *report, each, options, {}).pyramid->thumbnail(kThumbnail * 2);
+            QImage image;
+            try {
+                ShownPicture shown = pictureFor(explorer, *report, index, options, {}).shown;
+                image = Pyramid(std::move(shown.pixels), shown.bottomUp).thumbnail(kThumbnail * 2);
+            } catch (const std::runtime_error&) {
+                // It stays blank, and a click on it says why. Only Cancel ends the whole row.
+                throwIfCancelled();
+            }
             return [this, index, image] {
-                QIcon icon(QPixmap::fromImage(image));
-                icon.addPixmap(QPixmap::fromImage(image), QIcon::Selected);
-                list_->item(int(index))->setIcon(icon);
+                list_->item(int(index))->setIcon(iconOf(image, report_->textures[index]));
                 loadThumbnail(index + 1);
             };
         };
-        context_.replays.ask(list_, work, [this, index](const std::string&) { loadThumbnail(index + 1); });
-    }
-
-    const decode::Level* shownLevel() const {
-        const auto corner = loaded_->placement ? elementAt(*loaded_->placement, loaded_->options, 0, 0) : std::nullopt;
-        return corner ? &loaded_->placement->layout.levels[corner->level] : nullptr;
-    }
-
-    void showGrids() {
-        const decode::Level* level = shownLevel();
-        if (!level || level->equation.empty() || controls_.grid() == TextureControls::Grid::None)
-            return picture_->setGrids({}, {});
-        const auto inPixels = [&](const decode::Extent& tile) {
-            return QSize(int(tile.width) * element().width(), int(tile.height) * element().height());
-        };
-        const bool isFine = controls_.grid() == TextureControls::Grid::MicroTiles;
-        picture_->setGrids(isFine ? inPixels(level->microTile) : QSize(), inPixels(level->block));
+        ask(list_, work, [](const std::string&) {});
     }
 
     void describe() {
-        const ShownPicture& shown = loaded_->shown;
-        const replay::Resource resource = texture().binding ? texture().binding->resource : replay::Resource{};
-        pictureCaption_->show(
-            {{"Picture", Tone::Text},
-             {toQt(shown.note), Tone::Bad},
-             {shown.values.notFinite ? formatted("{} NaN or infinite", shown.values.notFinite) : "", Tone::Bad},
-             {toQt(resource.label)},
-             {formatted("{}×{}", loaded_->pyramid->size().width(), loaded_->pyramid->size().height())},
-             {toQt(shown.api ? resource.format : loaded_->placement->format.name)},
-             {shown.bottomUp ? "· row 0 is at the bottom" : ""}});
-        const decode::Level* level = shownLevel();
-        layoutCaption_->show({{"Memory order", Tone::Text},
-                              {level ? toQt(level->mode) : "", Tone::Accent},
-                              {loaded_->placement ? formatted("at {:#x}", uint64_t(loaded_->placement->base)) : ""}});
+        const LoadedPicture& loaded = *view_.loaded();
         std::vector<Caption::Part> parts;
-        if (shown.api) parts = {{"replayed", Tone::Good, true}, {"picture, on this machine's driver"}};
-        if (bytes_) {
-            using enum ByteOrigin;
-            for (ByteOrigin origin : {Read, Executed, Derived, Unknown, Padding})
-                if (const uint64_t count = bytes_->counts[size_t(origin)])
-                    parts.insert(parts.end(), {{toQt(nameOf(origin)), toneOf(origin), true}, {sizeText(count)}});
-            if (const std::string& metadata = loaded_->placement->metadata; !metadata.empty())
-                parts.push_back({formatted("{} is on: shown as it lies once decompressed", metadata), Tone::Changed});
-            if (texture().binding && texture().match != Match::Certain)
+        if (loaded.shown.isReplayed) parts = {{"replayed", Tone::Good, true}, {"picture, on this machine's driver"}};
+        if (const std::shared_ptr<const TextureMemory>& bytes = view_.bytes()) {
+            std::ranges::copy(originParts(bytes->counts), std::back_inserter(parts));
+            if (!loaded.placement->copies.empty()) parts.push_back({"memory, laid out by the DMA packet"});
+            if (const std::string& metadata = loaded.placement->metadata; !metadata.empty())
+                parts.push_back({formatted("{} is on: shown decompressed", metadata), Tone::Changed});
+            if (texture().binding && texture().descriptorIndex && texture().match != Match::Certain)
                 parts.push_back({formatted("match to the descriptor: {}", nameOf(texture().match)), Tone::Changed});
-            for (const std::string& note : bytes_->notes) parts.push_back({toQt(note)});
+            for (const std::string& note : bytes->notes) parts.push_back({toQt(note)});
         }
         origin()->show(std::move(parts));
     }
 
-    // In pixels.
-    QSize element() const {
-        return {int(loaded_->placement->format.blockWidth), int(loaded_->placement->format.blockHeight)};
-    }
-
-    QRect cellAt(uint64_t column, uint64_t row) const {
-        return {{int(column) * element().width(), int(row) * element().height()}, element()};
-    }
-
-    QRect cellOf(uint64_t offset) const {
-        const uint64_t index = offset / loaded_->placement->format.bytesPerElement;
-        const uint32_t columns = wholeSurface(*loaded_->placement).columns;
-        return cellAt(index % columns, index / columns);
-    }
-
-    uint64_t offsetAt(QPoint pixel) const {
-        if (!loaded_ || !loaded_->placement) return 0;
-        const uint64_t row = uint64_t(pixel.y() / element().height()) * wholeSurface(*loaded_->placement).columns;
-        return (row + uint64_t(pixel.x() / element().width())) * loaded_->placement->format.bytesPerElement;
-    }
-
-    std::optional<QPoint> shownPixelOf(const decode::Texel& texel) const {
-        const QPoint pixel = cellAt(texel.x, texel.y).topLeft();
-        const bool isShown =
-            QRect({}, loaded_->pyramid->size()).contains(pixel) &&
-            elementAt(*loaded_->placement, loaded_->options, uint32_t(pixel.x()), uint32_t(pixel.y())) == texel;
-        return isShown ? std::optional(pixel) : std::nullopt;
-    }
-
-    void markPixel(QPoint pixel) {
-        if (!loaded_) return;
-        details_->clear({});
-        details_->showValue(loaded_->shown, loaded_->options.layer, pixel);
-        picture_->setMarks({QRect(pixel, pixel)});
-        memory_->setMarks({});
-        const std::optional<Placement>& placement = loaded_->placement;
-        const auto texel = placement ? elementAt(*placement, loaded_->options, uint32_t(pixel.x()), uint32_t(pixel.y()))
-                                     : std::nullopt;
-        if (!texel) return;
-        const uint64_t offset = placement->layout.offsetOf(*texel);
-        Canvas::Marks marks{cellOf(offset)};
-        for (uint64_t other : microTileOffsets(placement->layout, *texel)) marks.related.push_back(cellOf(other));
-        memory_->setMarks(std::move(marks));
-        details_->showPlace(*placement, bytes_.get(), offset);
-    }
-
-    void markOffset(uint64_t offset) {
-        if (!loaded_ || !loaded_->placement) return;
-        const std::optional<decode::TexelByte> found = loaded_->placement->texelAt(offset);
-        if (const auto pixel = found ? shownPixelOf(found->texel) : std::nullopt) return markPixel(*pixel);
-        picture_->setMarks({});
-        memory_->setMarks({cellOf(offset)});
-        details_->clear(!found ? "no texel lies here"
-                               : formatted("element {}, {} of level {}, layer {}, sample {}: click to go there",
-                                           found->texel.x, found->texel.y,
-                                           int(found->texel.level) + loaded_->placement->firstLevel, found->texel.slice,
-                                           found->texel.sample));
-        details_->showPlace(*loaded_->placement, bytes_.get(), offset);
-    }
-
-    void pinOffset(uint64_t offset, bool mayTurn = true) {
-        if (!loaded_ || !loaded_->placement) return;
-        const std::optional<decode::TexelByte> found = loaded_->placement->texelAt(offset);
-        if (const auto pixel = found ? shownPixelOf(found->texel) : std::nullopt) {
-            picture_->bringIntoSight(pinned_ = *pixel);
-        } else if (found && mayTurn) {
-            controls_.turnTo(*loaded_->placement, found->texel);
-            awaitedOffset_ = offset;
-            loadPicture();
-        }
-        markOffset(offset);
+    void save(const QString& suggested, const QString& kinds,
+              const std::function<void(const std::string& path)>& write) {
+        const QString path = askForNewFile(this, "Export", suggested, kinds);
+        if (path.isEmpty()) return;
+        auto work = [this, write, path]() -> Delivery {
+            write(path.toStdString());
+            return [this, path] { setOrigin("saved", path); };
+        };
+        context_.tools.request(&saves_.emplace_back(), work,
+                               [this](const std::string& reason) { showError(this, reason); });
     }
 
     void exportPicture() {
-        const auto fail = [this](const std::string& reason) {
-            QMessageBox box(QMessageBox::Warning, "Export", sentence(reason), QMessageBox::Ok, this);
-            box.setTextFormat(Qt::PlainText);
-            box.exec();
-        };
-        const std::shared_ptr<const LoadedPicture> loaded = loaded_;
-        if (!loaded || !loaded->shown.api) return fail("only a picture that the API read back can be exported");
-        const QString path =
-            QFileDialog::getSaveFileName(this, "Export", "texture.png", "Images (*.png *.exr *.dds *.raw)", nullptr,
-                                         QFileDialog::DontConfirmOverwrite);
-        if (path.isEmpty()) return;
-        auto work = [loaded, file = path.toStdString()]() -> Delivery {
-            writeImage(file, loaded->shown.api->image);
-            return [] {};
-        };
-        context_.tools.request(loaded.get(), work, fail);
+        const std::shared_ptr<const LoadedPicture> loaded = view_.loaded();
+        if (!loaded) return showError(this, "there is no picture to export");
+        if (loaded->shown.hasGaps)
+            return showError(this, "some of this picture's bytes are unknown, and a file cannot say which");
+        save("texture.png", "PNG (*.png);;OpenEXR (*.exr);;DDS (*.dds);;Bytes in linear order (*.raw)",
+             [loaded](const std::string& path) { writeImage(path, loaded->shown.level.image); });
+    }
+
+    void exportMemory() {
+        const std::shared_ptr<const TextureMemory> bytes = view_.bytes();
+        if (!bytes) return showError(this, "this texture's place in memory is not known");
+        save("tiled.raw", "Bytes, with zeros for padding and for what is unknown (*.raw)",
+             [bytes](const std::string& path) {
+                 NewFile file(path);
+                 file.write(bytes->bytes);
+                 file.finish();
+             });
     }
 
     TextureControls controls_;
+    SurfaceView view_;
     QListWidget* list_ = new QListWidget;
-    Canvas* picture_ = new Canvas("Picture");
-    Canvas* memory_ = new Canvas("Memory order");
-    Slot* pictureSlot_ = new Slot(picture_);
-    Slot* memorySlot_ = new Slot(memory_);
-    Caption* pictureCaption_ = new Caption;
-    Caption* layoutCaption_ = new Caption;
-    TexelDetails* details_ = new TexelDetails;
-
     size_t chosen_ = 0;
     bool followsName_ = false;
-    std::shared_ptr<const LoadedPicture> loaded_;
-    std::shared_ptr<const TextureMemory> bytes_;
-    QPoint pinned_;
-    std::optional<uint64_t> awaitedOffset_;  // To pin once its level is loaded.
+    std::optional<Link> awaited_;  // A pixel or a texel, to pin once its picture is loaded.
+    std::list<char> saves_;        // Each one's address is a topic, so that no export replaces another.
 };
 
 }  // namespace

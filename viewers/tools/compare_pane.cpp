@@ -1,141 +1,205 @@
-// The selected event beside another event, run or capture: what differs, their shaders, and their pictures.
+// What is shown beside another event, run, capture or shader file: what differs, their shaders, and their pictures.
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLineEdit>
-#include <QSplitter>
 #include <QTabWidget>
 #include <QToolButton>
 
-#include "inspect/diff/event_diff.h"
-#include "inspect/explore/explorer.h"
-#include "inspect/explore/texture_view.h"
+#include "inspect/explore/comparison.h"
+#include "viewers/hardware/address_links.h"
 #include "viewers/panes.h"
-#include "viewers/parts/canvas.h"
 #include "viewers/parts/row_tree.h"
 #include "viewers/shaders/shader_comparison.h"
+#include "viewers/texture/picture_comparison.h"
 
 namespace gpuscope::viewers {
 namespace {
 
 using namespace inspect;
+using Delivery = Background::Delivery;
 
-struct Comparison {
-    std::array<QString, 2> titles;
-    std::vector<Difference> differences;
-    std::shared_ptr<const ShaderPairs> shaders;
-    std::array<std::shared_ptr<const Pyramid>, 3> pictures;
-    QString verdict;  // On the pictures, or why there are none.
+// To what a difference names, on the first side.
+class SubjectLinks {
+public:
+    explicit SubjectLinks(const EventReport& report) : report_(report) {
+        if (report.draw)
+            for (const ShownRegister& each : report.hardware->draws[*report.draw].registers())
+                registers_.emplace(each.word.name, each.word.registerOffset.value_or(0));
+    }
+
+    std::optional<Link> of(const Difference& difference) const {
+        const std::string& subject = difference.subject;
+        const size_t colon = subject.find(": ");
+        const std::string head = subject.substr(0, colon);
+        if (!difference.before) return std::nullopt;
+        if (difference.section == DiffSection::Registers)
+            if (const auto found = registers_.find(subject.substr(0, subject.find('.'))); found != registers_.end())
+                return Link{Link::To::Register, found->second};
+        if (difference.section == DiffSection::Constants && colon != subject.npos)
+            return linkToConstant(report_, subject.substr(colon + 2));
+        if (difference.section == DiffSection::State)
+            if (const auto link = linkToResource(report_, difference.before->substr(0, difference.before->find(' '))))
+                return link;
+        if (difference.section == DiffSection::State)
+            return linkToConstant(report_, subject.substr(0, subject.find('[')));
+        const std::vector<BoundDescriptor>& all = report_.resources.descriptors;
+        for (size_t index = 0; difference.section == DiffSection::Descriptors && index < all.size(); ++index) {
+            const std::string kind(nameOf(all[index].descriptor.kind));
+            const bool isNamed =
+                all[index].objects.size() == 1 && head.ends_with(kind + ' ' + all[index].objects[0].name);
+            if (all[index].stage ? isNamed
+                                 : head == kind || head == fmt::format("{} {}", kind, all[index].descriptor.slot))
+                return Link{Link::To::Descriptor, index};
+        }
+        return std::nullopt;
+    }
+
+private:
+    const EventReport& report_;
+    std::map<std::string, uint32_t> registers_;
 };
 
-std::vector<Shader> shadersOf(const EventReport& report) {
-    std::vector<Shader> shaders;
-    for (const AnalysedShader& each : report.shaders) shaders.push_back(each.shader);
-    return shaders;
+std::vector<Row> sectionRows(const std::vector<Difference>& differences, const SubjectLinks* links) {
+    std::map<DiffSection, std::vector<Row>> sections;
+    for (const Difference& each : differences)
+        sections[each.section].push_back({{{toQt(each.subject), Tone::Text, links ? links->of(each) : std::nullopt},
+                                           {toQt(each.before.value_or("")), Tone::Bad},
+                                           {toQt(each.after.value_or("")), Tone::Good}}});
+    std::vector<Row> rows;
+    for (auto& [section, inside] : sections)
+        rows.push_back({{{sentence(nameOf(section)), Tone::Keyword, {}, counted(inside.size(), "difference")}},
+                        Rows::of(inside),
+                        true});
+    return rows;
 }
 
-// What the event writes, or else its first texture.
-ApiPicture resultOf(Explorer& explorer, const EventReport& report) {
-    auto texture = std::ranges::find_if(report.textures,
-                                        [](const EventTexture& each) { return each.binding && each.binding->writes; });
-    if (texture == report.textures.end()) texture = report.textures.begin();
-    if (texture == report.textures.end() || !texture->binding)
-        throw std::runtime_error("one of the events has no picture");
-    return loadPicture(explorer.session(), report.selection.event, *texture, texture->binding->level);
-}
-
-void comparePictures(Comparison& comparison, const ApiPicture& first, const ApiPicture& second) {
-    PictureDifference difference = differenceOf(first.image.slice(0), second.image.slice(0));
-    const auto pyramid = [&](Rgba8Image pixels) {
-        return std::make_shared<Pyramid>(std::move(pixels), first.image.bottomUp);
-    };
-    comparison.pictures = {pyramid(showPicture(first, {}, {}).pixels), pyramid(showPicture(second, {}, {}).pixels),
-                           pyramid(std::move(difference.pixels))};
-    comparison.verdict = difference.count ? "Different in " + counted(difference.count, "pixel") +
-                                                formatted(", by at most {:.4g}", difference.largest)
-                                          : "No pixel differs";
-}
-
-Comparison compare(Explorer& explorer, const EventReport& mine, const std::string& path, Selection selection) {
-    std::optional<Explorer> opened;
-    Explorer& other = path == explorer.session().file().path() ? explorer : opened.emplace(path);
-    other.session().onProgress = std::function(explorer.session().onProgress);
-    if (!selection.run.empty()) selection.run = other.session().radeonRun(selection.run).name;
-    const EventReport theirs = other.report(selection);
-    const auto title = [](const EventReport& report, const std::string& file) {
-        return formatted("{}event {}{}{}", file, uint64_t(report.selection.event),
-                         report.selection.run.empty() ? "" : " on ", report.selection.run);
-    };
-    Comparison comparison{
-        {title(mine, ""), title(theirs, opened ? std::filesystem::path(path).filename().string() + ", " : "")},
-        compareEvents({explorer.session(), explorer.radeonRun(mine.selection.run)}, *mine.event,
-                      {other.session(), other.radeonRun(selection.run)}, *theirs.event),
-        std::make_shared<ShaderPairs>(shadersOf(mine), shadersOf(theirs))};
-    try {
-        comparePictures(comparison, resultOf(explorer, mine), resultOf(other, theirs));
-    } catch (const std::runtime_error& error) {
-        comparison.verdict = sentence(error.what());
+Rows differenceRows(const CaptureDifferences& found, const EventReport& report, bool isOneEvent) {
+    std::vector<Row> rows;
+    for (const std::string& note : found.notes) rows.push_back({{{sentence(note), Tone::Faint}}});
+    if (found.stoppedEarly)
+        rows.push_back(
+            {{{"Only the first " + counted(found.eventsCompared, "event") + " were compared.", Tone::Changed}}});
+    const SubjectLinks links(report);
+    for (const EventDifferences& pair : found.events) {
+        std::vector<Row> sections = sectionRows(pair.differences, isOneEvent ? &links : nullptr);
+        const auto cellOf = [](const std::optional<Event>& event, bool isLink) {
+            if (!event) return Cell{};
+            return Cell{formatted("event {}", uint64_t(event->id)), Tone::Text,
+                        isLink ? std::optional(Link{Link::To::Event, uint64_t(event->id)}) : std::nullopt,
+                        toQt(event->function)};
+        };
+        const QString title = pair.before.has_value() == pair.after.has_value()
+                                  ? counted(pair.differences.size(), "difference")
+                              : pair.before ? "only in A"
+                                            : "only in B";
+        if (isOneEvent)
+            rows.insert(rows.end(), sections.begin(), sections.end());
+        else
+            rows.push_back({{{title, Tone::Keyword}, cellOf(pair.before, true), cellOf(pair.after, false)},
+                            Rows::of(std::move(sections)),
+                            found.events.size() == 1});
     }
-    return comparison;
+    return Rows::of(std::move(rows));
 }
 
 class ComparePane : public Pane {
 public:
     explicit ComparePane(Context& context) : Pane(context, "Compare") {
-        event_->setMaximumWidth(130);
+        event_->setMaximumWidth(120);
         event_->setPlaceholderText("the same event");
         run_->setEditable(true);
+        run_->setInsertPolicy(QComboBox::NoInsert);
         run_->setMinimumContentsLength(12);
         run_->lineEdit()->setPlaceholderText("the same run");
-        file_->setPlaceholderText("the same capture");
-        const auto column = [](Caption* caption, Canvas* canvas) {
-            caption->setFont(smallFont());
-            return std::pair(makeStack({caption, canvas}), 1);
-        };
-        pictureSlot_->setContent(
-            makeSplit(Qt::Horizontal, {column(captions_[0], canvases_[0]), column(captions_[1], canvases_[1]),
-                                       column(captions_[2], canvases_[2])}));
-        captions_[2]->setObjectName("Picture verdict");
-        auto* tabs = new QTabWidget;
-        tabs->setObjectName("Comparisons");
-        tabs->setDocumentMode(true);
-        tabs->addTab(differenceSlot_, "Differences");
-        tabs->addTab(shaders_, "Shaders");
-        tabs->addTab(pictureSlot_, "Pictures");
-        slot_->setContent(tabs);
-        QToolButton* browse = makeButton("…", "Choose another capture", [this] {
+        connect(run_->lineEdit(), &QLineEdit::returnPressed, [this] { compare(); });
+        file_->setPlaceholderText("the same file; or another capture, shader, object or listing");
+        slot_->setObjectName("Comparison");
+        tabs_ = makeTabs("Comparisons",
+                         {{differenceSlot_, "Differences"},
+                          {shaders_, "Shaders"},
+                          {makeStack({makeBar({texture_, inMemoryOrder_, nullptr}), pictures_}), "Pictures"}});
+        slot_->setContent(tabs_);
+        QToolButton* browse = makeButton("…", "Choose another file", [this] {
             const QString path =
                 QFileDialog::getOpenFileName(this, "Compare with", {}, "Captures (*.gscope);;All files (*)");
             if (!path.isEmpty()) file_->setText(path), present();
         });
-        setContent(makeStack(
-            {makeBar({new Caption({{"Compare the selected event with"}}), event_, run_, file_, browse}), slot_}));
+        setContent(makeStack({makeBar({scope_, new Caption({{"with"}}), event_, run_, file_, browse}), slot_}));
     }
 
+    void runsChanged() override { listRuns(); }
+
 private:
+    bool isCapture() const { return bool(context_.outline); }
+    std::string otherPath() const { return file_->text().trimmed().toStdString(); }
+
     void present() override {
         showContent();
+        scope_->setVisible(isCapture());
+        event_->setVisible(isCapture() && scope_->currentIndex() == 0);
+        const QString texture = texture_->currentData().toString();
+        texture_->clear();
+        texture_->addItem("What the event writes");
+        for (const EventTexture& each : report_->textures)
+            if (each.binding) texture_->addItem(toQt(each.name), toQt(each.name));
+        texture_->setCurrentIndex(std::max(texture_->findData(texture), 0));
         listRuns();
-        const std::string path = file_->text().isEmpty() ? context_.path : file_->text().toStdString();
-        Selection selection{report_->selection.event,
-                            run_->currentText().isEmpty() ? report_->selection.run : run_->currentText().toStdString()};
-        bool isNumber = event_->text().isEmpty();
-        if (!isNumber) selection.event = EventId{event_->text().toULongLong(&isNumber)};
+        compare();
+    }
+
+    void compare() {
+        OtherSide side{.path = otherPath(),
+                       .run = run_->currentText().trimmed().toStdString(),
+                       .allEvents = scope_->currentIndex() == 1,
+                       .texture = texture_->currentData().toString().toStdString(),
+                       .inMemoryOrder = inMemoryOrder_->isChecked()};
+        bool isNumber = event_->isHidden() || event_->text().trimmed().isEmpty();
+        if (!isNumber) side.event = EventId{event_->text().trimmed().toULongLong(&isNumber)};
         context_.replays.background().drop(this);
         origin()->show({});
         if (!isNumber) return slot_->explain("An event is named by its number.");
-        if (path == context_.path && selection == Selection{report_->selection.event, report_->selection.run})
-            return slot_->explain("Name another event, run or capture above, and press Return.");
-        auto work = [this, report = report_, path, selection](Explorer& explorer) -> Background::Delivery {
-            return [this, found = compare(explorer, *report, path, selection)] { show(found); };
+        if (side.path.empty() && !side.event && side.run.empty()) return offerChoices();
+        slot_->explain("Comparing…");
+        auto work = [this, report = report_, side](Explorer* explorer) -> Delivery {
+            Comparison found = comparisons_.compare(explorer, context_.path, *report, side);
+            const std::array titles{toQt(found.titles[0]), toQt(found.titles[1])};
+            const auto shaders =
+                std::make_shared<ShaderPairs>(std::move(found.shaders[0]), std::move(found.shaders[1]));
+            const auto pictures =
+                found.pictures ? std::make_shared<PicturePair>((*found.pictures)[0], (*found.pictures)[1]) : nullptr;
+            return [=, this, rows = differenceRows(found.differences, *report, !side.allEvents && report->event),
+                    whyNone = sentence(found.whyNoPictures)] {
+                show(titles, rows);
+                shaders_->show(shaders, titles);
+                pictures ? pictures_->show(pictures, titles) : pictures_->explain(whyNone);
+            };
         };
-        context_.replays.ask(this, work, [this](const std::string& reason) {
-            slot_->explain(sentence(reason), "Try again", [this] { present(); });
+        Background::Failure failed = slot_->offerRetry([this] { compare(); });
+        if (!isCapture())
+            return context_.replays.background().request(this, [work] { return work(nullptr); }, std::move(failed));
+        context_.replays.ask(this, [work](Explorer& explorer) { return work(&explorer); }, std::move(failed));
+    }
+
+    void offerChoices() {
+        if (!isCapture()) return slot_->explain("Name another chip or file above, and press Return.");
+        const QString hint = "Name another event, run or capture above, and press Return.";
+        if (!report_->earlier || event_->isHidden()) return slot_->explain(hint);
+        const QString earlier = QString::number(uint64_t(report_->earlier->event));
+        slot_->explain(hint, formatted("Compare with the {} before", report_->event->kind), [this, earlier] {
+            event_->setText(earlier);
+            compare();
         });
     }
 
     void listRuns() {
-        auto work = [this](Explorer& explorer) -> Background::Delivery {
-            return [this, names = explorer.runNames()] {
+        auto work = [this, isOwnCapture = isCapture() && otherPath().empty(),
+                     path = otherPath().empty() ? context_.path : otherPath()]() -> Delivery {
+            std::vector<std::string> names;
+            if (isOwnCapture || namesCapture(path))
+                names = Explorer(path).runNames();
+            else
+                for (const decode::Chip& chip : decode::virtualChips()) names.emplace_back(chip.name);
+            return [this, names] {
                 const QString typed = run_->currentText();
                 run_->clear();
                 for (const std::string& name : names) run_->addItem(toQt(name));
@@ -143,48 +207,37 @@ private:
                 run_->setEditText(typed);
             };
         };
-        context_.listings.ask(run_, work, [](const std::string&) {});
+        context_.tools.request(run_, work, [](const std::string&) {});
     }
 
-    void show(const Comparison& found) {
+    void show(const std::array<QString, 2>& titles, const Rows& rows) {
         origin()->show({{"A", Tone::Bad, true},
-                        {found.titles[0], Tone::Text},
+                        {titles[0], Tone::Text},
                         {"B", Tone::Good, true},
-                        {found.titles[1], Tone::Text},
-                        {"· registers, descriptors and code are read from the runs; state and pictures are replayed on "
-                         "this machine's driver"}});
-        std::map<DiffSection, std::vector<Row>> sections;
-        for (const Difference& each : found.differences)
-            sections[each.section].push_back({{{toQt(each.subject)},
-                                               {toQt(each.before.value_or("")), Tone::Bad},
-                                               {toQt(each.after.value_or("")), Tone::Good}}});
-        std::vector<Row> rows;
-        for (auto& [section, inside] : sections)
-            rows.push_back({{{sentence(nameOf(section)), Tone::Keyword, {}, counted(inside.size(), "difference")}},
-                            Rows::of(inside),
-                            true});
-        rows.empty()
-            ? differenceSlot_->explain("Their calls, state, registers, descriptors and constants are the same.")
-            : differenceSlot_->showContent();
-        differences_->setRows(Rows::of(std::move(rows)));
-        shaders_->show(found.shaders, found.titles);
-        for (size_t i = 0; i < 3; ++i) {
-            canvases_[i]->setPicture(found.pictures[i]);
-            captions_[i]->show({{i < 2 ? found.titles[i] : found.verdict, Tone::Text}});
-        }
-        found.pictures[0] ? pictureSlot_->showContent() : pictureSlot_->explain(found.verdict);
+                        {titles[1], Tone::Text},
+                        {isCapture() ? "· registers, descriptors and code are read from the runs; state and pictures "
+                                       "are replayed on this machine's driver"
+                                     : ""}});
+        differences_->replaceRows(rows);
+        rows.count ? differenceSlot_->showContent()
+                   : differenceSlot_->explain("Their calls, state, registers, descriptors and constants are the same.");
+        for (int tab : {0, 2}) tabs_->setTabVisible(tab, isCapture());
         slot_->showContent();
     }
 
-    QLineEdit* event_ = makeEntry("Other event", [this] { present(); });
-    QComboBox* run_ = makeChoice({}, "Other run", [this] { present(); });
-    QLineEdit* file_ = makeEntry("Other capture", [this] { present(); });
-    RowTree* differences_ = new RowTree("Differences", {{"What", 340}, {"A"}, {"B"}}, context_.follow);
-    ShaderComparison* shaders_ = new ShaderComparison("Compared");
-    std::array<Canvas*, 3> canvases_{new Canvas("Picture A"), new Canvas("Picture B"), new Canvas("Difference")};
-    std::array<Caption*, 3> captions_{new Caption, new Caption, new Caption};
+    Comparisons comparisons_;  // The replays' thread alone uses it.
+    QComboBox* scope_ = makeChoice({"This event", "All events"}, "What to compare", [this] { present(); });
+    QLineEdit* event_ = makeEntry("Other event", [this] { compare(); });
+    QComboBox* run_ = makeChoice({}, "Other run", [this] { compare(); });
+    QLineEdit* file_ = makeEntry("Other file", [this] { present(); });
+    QComboBox* texture_ = makeChoice({}, "Picture to compare", [this] { compare(); });
+    QToolButton* inMemoryOrder_ =
+        makeToggle("Memory order", "Compare how the two lie in memory", false, [this] { compare(); });
+    RowTree* differences_ = new RowTree("Differences", {{"What", 380}, {"A"}, {"B"}}, context_.follow);
     Slot* differenceSlot_ = new Slot(differences_);
-    Slot* pictureSlot_ = new Slot;
+    ShaderComparison* shaders_ = new ShaderComparison("Compared");
+    PictureComparison* pictures_ = new PictureComparison("Compared picture");
+    QTabWidget* tabs_ = nullptr;
     Slot* slot_ = new Slot;
 };
 

@@ -1,17 +1,22 @@
-// An editor for OpenCL C or GLSL that compiles as the user types, for two chips or against a pinned variant.
+// An editor for OpenCL C or GLSL that compiles as the user types, for two chips, two variants or two builds of Mesa.
 #include <QComboBox>
-#include <QPlainTextEdit>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QMenu>
+#include <QMessageBox>
 #include <QSplitter>
-#include <QSyntaxHighlighter>
 #include <QTimer>
 #include <QToolButton>
 
-#include "inspect/explore/event_report.h"
-#include "inspect/scratch_folder.h"
+#include "inspect/explore/file_report.h"
+#include "inspect/shaders/event_sources.h"
 #include "inspect/shaders/shader_files.h"
+#include "storage/scratch_folder.h"
 #include "viewers/panes.h"
-#include "viewers/parts/syntax.h"
+#include "viewers/parts/code_editor.h"
+#include "viewers/parts/dialogs.h"
 #include "viewers/shaders/shader_comparison.h"
+#include "viewers/tools/source_document.h"
 
 namespace gpuscope::viewers {
 namespace {
@@ -20,15 +25,14 @@ using namespace inspect;
 
 struct Language {
     const char* title;
-    std::string_view sourceName;  // What a capture calls it.
+    std::string_view stage;  // What a capture calls its source.
     const char* extension;
 };
 
-constexpr Language kLanguages[] = {{"OpenCL C", "program", ".cl"},
-                                   {"GLSL vertex", "vertex", ".vert"},
-                                   {"GLSL fragment", "fragment", ".frag"},
-                                   {"GLSL compute", "compute", ".comp"},
-                                   {"GLSL geometry", "geometry", ".geom"}};
+constexpr Language kLanguages[] = {
+    {"OpenCL C", "program", ".cl"},         {"GLSL vertex", "vertex", ".vert"},
+    {"GLSL fragment", "fragment", ".frag"}, {"GLSL compute", "compute", ".comp"},
+    {"GLSL geometry", "geometry", ".geom"}, {"shader_test", "shader_test", ".shader_test"}};
 
 constexpr const char* kFirstKernel = R"(kernel void scale(global float4* data, float factor)
 {
@@ -36,28 +40,50 @@ constexpr const char* kFirstKernel = R"(kernel void scale(global float4* data, f
 }
 )";
 
+// Past the end for a name that tells none.
+int languageOf(const QString& name) {
+    const auto* found = std::ranges::find_if(kLanguages, [&](const Language& each) {
+        return name == toQt(each.stage) || QString(name).remove(".glsl").endsWith(each.extension, Qt::CaseInsensitive);
+    });
+    return int(found - kLanguages);
+}
+
 struct Variant {
-    std::string text, extension, chip;
+    std::string text, extension, chip, options, folder, mesa;
+    bool usesMesa = false;
 
     bool operator==(const Variant&) const = default;
 };
 
 std::vector<Shader> compile(const Variant& variant) {
-    const ScratchFolder folder;
-    return loadShaders({folder.write("workbench" + variant.extension, variant.text)},
-                       {.chips = {decode::chipNamed(variant.chip)}});
+    const storage::ScratchFolder folder;
+    ShaderFileOptions options{.chips = {decode::chipNamed(variant.chip)},
+                              .buildOptions = optionWords(variant.options),
+                              .usesMesa = variant.usesMesa,
+                              .keepsFunctions = true};
+    if (!variant.folder.empty()) options.buildOptions.push_back("-I" + variant.folder);
+    if (!variant.mesa.empty()) options.mesa = variant.mesa;
+    const std::string path = folder.write("source" + variant.extension, variant.text);
+    try {
+        return loadShaders({path}, options);
+    } catch (const std::runtime_error& error) {
+        throw std::runtime_error(
+            toQt(error.what()).remove(toQt(path + ": ")).remove(toQt(folder.path(""))).toStdString());
+    }
 }
 
-class Highlighter : public QSyntaxHighlighter {
-public:
-    using QSyntaxHighlighter::QSyntaxHighlighter;
-
-private:
-    void highlightBlock(const QString& text) override {
-        for (const Span& span : highlight(text, Syntax::Source))
-            setFormat(span.begin, span.length, colourOf(span.tone));
-    }
-};
+// The instructions that each line became, in all of the text's kernels and functions.
+CodeEditor::ByLine costsOf(const std::vector<Shader>& shaders) {
+    std::map<int, uint32_t> counts;
+    for (const Shader& shader : shaders)
+        for (uint32_t index = 0; index < shader.program.instructions.size(); ++index)
+            if (const decode::SourceRow* row = shader.sourceOf(index);
+                row && shader.sources.at(row->file).name.ends_with("source.cl"))
+                ++counts[int(row->line)];
+    CodeEditor::ByLine costs;
+    for (const auto& [line, count] : counts) costs[line] = QString::number(count);
+    return costs;
+}
 
 class WorkbenchPane : public Pane {
 public:
@@ -66,63 +92,140 @@ public:
         for (QComboBox* chip : chips_)
             for (const decode::Chip& each : decode::virtualChips()) chip->addItem(toQt(each.name));
         chips_[0]->setCurrentText("hawaii");
-        chips_[1]->setCurrentText("polaris10");
-        editor_->setObjectName("Editor");
-        editor_->setFont(codeFont());
-        editor_->setLineWrapMode(QPlainTextEdit::NoWrap);
-        editor_->setPlainText(kFirstKernel);
+        chips_[1]->setCurrentText(kUsualChip);
+        mesa_->setPlaceholderText("Another Mesa's prefix");
+        mesa_->setFixedWidth(150);
+        editor_->setAcceptDrops(false);
+        setText(kFirstKernel);
         pause_.setSingleShot(true);
         connect(&pause_, &QTimer::timeout, [this] { build(); });
-        connect(editor_->document(), &QTextDocument::contentsChange, [this] {
-            if (editor_->hasFocus()) pause_.start(500);
-        });
-        QWidget* bar = makeBar(
-            {language_,
-             makeButton("Take the shown source", "Take the source of the shader that is shown", [this] { take(); }),
-             makeButton("Build", "Build now", [this] { build(); }), nullptr, pin_,
-             new Caption({{"A", Tone::Bad, true}}), chips_[0], new Caption({{"B", Tone::Good, true}}), chips_[1]});
-        setContent(makeStack({bar, makeSplit(Qt::Horizontal, {{editor_, 3}, {results_, 7}})}));
+        editor_->onEdit = [this] { pause_.start(500); };
+        connect(editor_, &QPlainTextEdit::modificationChanged, [this] { describe(); });
+        origin()->setObjectName("Workbench origin");
+        QWidget* bar = makeBar({makeFileButton(), language_, compiler_, options_,
+                                makeButton("Build", "Build now", [this] { build(); }), nullptr, pin_,
+                                new Caption({{"A", Tone::Bad, true}}), chips_[0],
+                                new Caption({{"B", Tone::Good, true}}), chips_[1], mesa_});
+        setContent(makeStack({bar, makeSplit(Qt::Horizontal, {{editor_, 31}, {results_, 69}})}));
         showContent();
     }
 
     void markCode(size_t shader, std::optional<uint32_t>) override { shader_ = shader; }
+    void showNothing(const QString&) override {
+        // A file that does not compile is one to edit.
+        if (!context_.outline && languageOf(toQt(context_.path)) < language_->count() &&
+            !std::exchange(hasTaken_, true))
+            open(toQt(context_.path));
+    }
 
-    void showNothing(const QString&) override {}
+    bool mayClose() override {
+        if (!editor_->document()->isModified()) return true;
+        const auto answer =
+            QMessageBox::question(this, "Workbench", "The workbench's text has not been saved.",
+                                  QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
+        return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save(false));
+    }
 
 private:
+    QToolButton* makeFileButton() {
+        QToolButton* button = makeButton("Text ▾", "Take, open or save the text", {});
+        auto* menu = new QMenu(button);
+        button->setPopupMode(QToolButton::InstantPopup);
+        button->setMenu(menu);
+        menu->addAction("Take the source that the Shader pane shows", [this] { take(); });
+        menu->addAction("Open…", [this] {
+            const QString path =
+                mayClose() ? QFileDialog::getOpenFileName(
+                                 this, "Open", document_.path(),
+                                 "Sources (*.cl *.vert *.frag *.comp *.geom *.glsl *.shader_test);;All files (*)")
+                           : "";
+            if (!path.isEmpty()) open(path);
+        });
+        for (QAction* action : {menu->addAction("Save", QKeySequence::Save, [this] { save(false); }),
+                                menu->addAction("Save as…", QKeySequence("Ctrl+Shift+S"), [this] { save(true); })}) {
+            action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+            addAction(action);
+        }
+        return button;
+    }
+
     // Only the first time, so that the user's edits stay.
     void present() override {
         if (!std::exchange(hasTaken_, true)) take();
     }
 
-    void changeEvent(QEvent* event) override {
-        if (event->type() == QEvent::PaletteChange) highlighter_->rehighlight();
+    void setText(const QString& text) {
+        editor_->replaceText(text);
+        editor_->document()->setModified(false);
     }
 
-    std::vector<SourceFile> shownSources() const {
-        if (report_->shaders.empty()) return report_->sources;
-        return report_->shaders[shader_ < report_->shaders.size() ? shader_ : report_->mainShader()].shader.sources;
+    // toPlainText() would turn spaces that do not break into plain ones.
+    QString text() const { return editor_->document()->toRawText().replace(QChar::ParagraphSeparator, '\n'); }
+
+    void open(const QString& path) {
+        try {
+            setText(document_.open(path));
+        } catch (const std::runtime_error& error) {
+            return showError(this, error.what());
+        }
+        if (languageOf(path) < language_->count()) language_->setCurrentIndex(languageOf(path));
+        build();
+    }
+
+    bool save(bool asksForName) {
+        const Language& language = kLanguages[language_->currentIndex()];
+        try {
+            if (!asksForName && !document_.path().isEmpty()) {
+                document_.save(text());
+            } else {
+                const QString path = askForNewFile(this, "Save the text", formatted("shader{}", language.extension),
+                                                   formatted("{} (*{})", language.title, language.extension));
+                if (path.isEmpty()) return false;
+                document_.saveAs(path, text());
+            }
+        } catch (const std::runtime_error& error) {
+            return showError(this, error.what()), false;
+        }
+        editor_->document()->setModified(false);
+        describe();
+        if (document_.path() == toQt(context_.path)) context_.retry();
+        return true;
     }
 
     void take() {
-        for (const SourceFile& source : refresh() ? shownSources() : std::vector<SourceFile>{}) {
-            const auto* language = std::ranges::find_if(kLanguages, [&](const Language& each) {
-                return source.name == each.sourceName || source.name.ends_with(each.extension);
-            });
-            if (source.text.empty() || language == std::end(kLanguages)) continue;
-            language_->setCurrentIndex(int(language - kLanguages));
-            // As an edit, which can be undone.
-            QTextCursor all(editor_->document());
-            all.select(QTextCursor::Document);
-            all.insertText(toQt(source.text));
-            editor_->moveCursor(QTextCursor::Start);
+        if (!refresh() || !mayClose()) return;
+        const std::vector<AnalysedShader>& all = report_->shaders;
+        const Shader* shown =
+            all.empty() ? nullptr : &all[shader_ < all.size() ? shader_ : report_->notableShader()].shader;
+        if (shown) {
+            results_->prefer(toQt(shown->name));
+            chips_[1]->setCurrentText(toQt(shown->chip.name));
+            if (!pinned_ && chips_[0]->currentIndex() == chips_[1]->currentIndex())
+                chips_[0]->setCurrentText(shown->chip.name == "hawaii" ? kUsualChip : "hawaii");
+        }
+        if (!report_->event && languageOf(toQt(context_.path)) < language_->count()) return open(toQt(context_.path));
+        for (const SourceFile& source : shown ? shown->sources : report_->sources) {
+            if (source.text.empty() || !report_->event || languageOf(toQt(source.name)) == language_->count()) continue;
+            language_->setCurrentIndex(languageOf(toQt(source.name)));
+            options_->setText(toQt(harmlessOptions(report_->state->launch.buildOptions)).trimmed());
+            document_.detach();
+            setText(toQt(source.text));
+            const qsizetype start = text().indexOf(
+                ' ' + (shown && !report_->state->launch.kernel.empty() ? toQt(shown->name) : "main") + '(');
+            editor_->goToLine(int(text().left(std::max<qsizetype>(start, 0)).count('\n')) + 1);
         }
         build();
     }
 
     Variant variantFor(const QComboBox* chip) const {
-        return {editor_->toPlainText().toStdString(), kLanguages[language_->currentIndex()].extension,
-                chip->currentText().toStdString()};
+        const bool isOpenCl = language_->currentIndex() == 0;
+        return {text().toStdString(),
+                kLanguages[language_->currentIndex()].extension,
+                chip->currentText().toStdString(),
+                options_->text().toStdString(),
+                document_.path().isEmpty() ? "" : QFileInfo(document_.path()).absolutePath().toStdString(),
+                "",
+                isOpenCl && compiler_->currentIndex() == 1};
     }
 
     void pin() {
@@ -131,39 +234,80 @@ private:
         build();
     }
 
+    // With the same chip and compiler on both sides, all that differs is Mesa's doing.
+    void chooseMesa() {
+        if (!mesa_->text().trimmed().isEmpty()) {
+            chips_[0]->setCurrentIndex(chips_[1]->currentIndex());
+            compiler_->setCurrentIndex(1);
+        }
+        build();
+    }
+
     void build() {
         pause_.stop();
-        Variant first = pinned_.value_or(variantFor(chips_[0]));
+        for (QWidget* control : std::initializer_list<QWidget*>{compiler_, options_})
+            control->setVisible(language_->currentIndex() == 0);
+        Variant first = pinned_.value_or(variantFor(chips_[0])), second = variantFor(chips_[1]);
         first.chip = chips_[0]->currentText().toStdString();
-        const Variant second = variantFor(chips_[1]);
-        const std::array titles{toQt(first.chip) + (pinned_ ? ", the pinned text" : ""), toQt(second.chip)};
-        auto work = [this, first, second, titles]() -> Background::Delivery {
+        second.mesa = mesa_->text().trimmed().toStdString();
+        auto work = [this, first, second, isPinned = pinned_.has_value()]() -> Background::Delivery {
             const std::vector<Shader> edited = compile(second);
-            const auto pairs = std::make_shared<ShaderPairs>(first == second ? edited : compile(first), edited);
-            return [this, pairs, titles] {
-                setOrigin("compiled",
-                          "by " + toQt(pairs->sides[1][0].compiler) + "; nothing is run, and no file is changed");
+            if (first != builtVariant_) built_ = first == second ? edited : compile(first);
+            builtVariant_ = first;
+            const auto pairs = std::make_shared<ShaderPairs>(built_, edited);
+            const std::array titles{
+                formatted("{}{} · {}", first.chip, isPinned ? ", the pinned text" : "", built_.at(0).compiler),
+                formatted("{}{}{} · {}", second.chip, second.mesa.empty() ? "" : ", ", second.mesa,
+                          edited.at(0).compiler)};
+            return [this, pairs, titles, costs = costsOf(edited)] {
+                if (!pause_.isActive()) editor_->setFigures(costs);
                 results_->show(pairs, titles);
+                describe({"compiled", Tone::Good, true});
             };
         };
-        context_.tools.request(this, work, [this](const std::string& reason) {
-            setOrigin("not compiled", {}, Tone::Bad);
-            results_->explain(toQt(reason));
+        describe({"compiling…", Tone::Changed, true});
+        builds_.request(this, work, [this](const std::string& reason) {
+            describe({"not compiled", Tone::Bad, true});
+            if (!pause_.isActive()) editor_->setProblems(CodeEditor::problemsIn(toQt(reason)));
+            const int line = editor_->problems().empty() ? 0 : editor_->problems().begin()->first;
+            if (!line) return results_->explain(sentence(reason), "Try again", [this] { build(); });
+            results_->explain(toQt(reason), formatted("Go to line {}", line), [this, line] {
+                editor_->goToLine(line);
+                editor_->setFocus();
+            });
         });
     }
 
+    void describe(const Caption::Part& state = {}) {
+        if (!state.text.isEmpty()) state_ = state;
+        origin()->show(
+            {state_,
+             {document_.path().isEmpty() ? "a text with no file" : document_.path(), Tone::Text},
+             {editor_->document()->isModified() ? "not saved" : "", Tone::Changed, true},
+             {language_->currentIndex() == 0 ? "· nothing is run; the margin has B's instructions for each line"
+                                             : "· nothing is run"}});
+    }
+
+    Background& builds_ = context_.addThread("Compiling").background();
     QComboBox* language_ = makeChoice({}, "Language", [this] { build(); });
+    QComboBox* compiler_ = makeChoice({"clang", "Mesa"}, "Compiler", [this] { build(); });
+    QLineEdit* options_ = makeEntry("Build options", [this] { build(); });
     std::array<QComboBox*, 2> chips_{makeChoice({}, "Chip A", [this] { build(); }),
                                      makeChoice({}, "Chip B", [this] { build(); })};
+    QLineEdit* mesa_ =
+        makeEntry("Compile B with the Mesa that is installed under this prefix", [this] { chooseMesa(); });
     QToolButton* pin_ =
         makeToggle("Pin as A", "Keep this text as A, and compare edits with it", false, [this] { pin(); });
-    QPlainTextEdit* editor_ = new QPlainTextEdit;
-    Highlighter* highlighter_ = new Highlighter(editor_->document());
+    CodeEditor* editor_ = new CodeEditor("Editor");
     ShaderComparison* results_ = new ShaderComparison("Built");
+    SourceDocument document_;
+    Caption::Part state_;
     QTimer pause_;
     std::optional<Variant> pinned_;
     size_t shader_ = SIZE_MAX;
     bool hasTaken_ = false;
+    Variant builtVariant_;  // These two are A's last build, and the building thread's alone.
+    std::vector<Shader> built_;
 };
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace gpuscope::cli {
 namespace {
 
 struct Arguments {
-    std::optional<std::string> path, gpu, screenshot, theme;
+    std::optional<std::string> path, gpu, screenshot, theme, kind, options, mesa;
     std::optional<uint64_t> event;
     std::vector<std::string> panes;
 };
@@ -23,9 +23,13 @@ int run(const Arguments& arguments) {
     if (!exists(gui)) throw std::runtime_error("the GUI is not installed; 'gpuscope doctor' says how to get it");
     std::vector<std::string> words{gui};
     if (arguments.event) words.push_back(fmt::format("--event={}", *arguments.event));
-    if (arguments.gpu) words.push_back("--gpu=" + *arguments.gpu);
-    if (arguments.screenshot) words.push_back("--screenshot=" + *arguments.screenshot);
-    if (arguments.theme) words.push_back("--theme=" + *arguments.theme);
+    for (const auto& [name, value] : {std::pair("gpu", arguments.gpu),
+                                      {"screenshot", arguments.screenshot},
+                                      {"theme", arguments.theme},
+                                      {"as", arguments.kind},
+                                      {"options", arguments.options},
+                                      {"mesa", arguments.mesa}})
+        if (value) words.push_back(fmt::format("--{}={}", name, *value));
     for (const std::string& pane : arguments.panes) words.push_back("--pane=" + pane);
     if (arguments.path) words.insert(words.end(), {"--", *arguments.path});
     std::vector<char*> pointers(words.size() + 1);
@@ -42,6 +46,14 @@ void declareOpen(const Command& root) {
     command.option("FILE", arguments->path, "With none, the start page");
     command.option("--event", arguments->event, "The event to select (the first frame's last draw)").valueName("N");
     command.option("--gpu", arguments->gpu, "The run or chip to show (the newest run)").valueName("CHIP");
+    command.option("--as", arguments->kind, "What the file holds (what its extension says)")
+        .oneOf({"capture", "shaders", "packets", "surface"});
+    command
+        .option("--options", arguments->options,
+                "For packets, the ring; for OpenCL C, build options; for a surface, its layout")
+        .valueName("TEXT");
+    command.option("--mesa", arguments->mesa, "Compile GLSL with the Mesa that is installed under this prefix")
+        .valueName("DIR");
     command.option("--screenshot", arguments->screenshot, "Draw the window to this new file and exit; needs no display")
         .valueName("PNG");
     command.option("--pane", arguments->panes, "Bring this pane to the front; may be repeated").valueName("NAME");

@@ -50,11 +50,6 @@ Json findingsJson(const inspect::Session& session, const std::vector<replay::Fin
     return list;
 }
 
-bool verified(const inspect::ReplayResult& result) {
-    const replay::Report& report = result.report;
-    return result.failure.empty() && report.compared > 0 && report.mismatchCount == 0 && report.problemCount == 0;
-}
-
 Json resultJson(const Arguments& arguments, const inspect::ReplayResult& result) {
     const inspect::Session session(arguments.file);
     const replay::Report& report = result.report;
@@ -67,7 +62,7 @@ Json resultJson(const Arguments& arguments, const inspect::ReplayResult& result)
                  {"problems", report.problemCount},
                  {"first_problems", findingsJson(session, report.problems, false)}};
     if (arguments.verify)
-        json.update({{"verified", verified(result)},
+        json.update({{"verified", result.isVerified()},
                      {"compared", report.compared},
                      {"compared_data", report.comparedData},
                      {"mismatches", report.mismatchCount},
@@ -86,7 +81,7 @@ void printResult(const Arguments& arguments, const inspect::ReplayResult& result
     if (report.compared == 0)
         return fmt::print("Not verified: the program read nothing back, so there was nothing to compare.\n");
     fmt::print("{}. Compared {}: {} (read-backs and frames: {}). Mismatches: {}.\n",
-               verified(result) ? "Verified" : "Not verified",
+               result.isVerified() ? "Verified" : "Not verified",
                report.sameDriver ? "exactly" : "with the tolerance for another driver", report.compared,
                report.comparedData, report.mismatchCount);
     printFindings(stdout, inspect::Session(arguments.file), report.mismatches, report.mismatchCount, true);
@@ -103,7 +98,7 @@ int run(const Arguments& arguments) {
             arguments.file,
             {chip, arguments.mesa, arguments.to ? std::optional(storage::EventId{*arguments.to}) : std::nullopt,
              arguments.verify, arguments.window, std::chrono::seconds(arguments.timeout)});
-        fine &= arguments.verify ? verified(result) : result.failure.empty();
+        fine &= arguments.verify ? result.isVerified() : result.failure.empty();
         arguments.json ? results.push_back(resultJson(arguments, result)) : printResult(arguments, result);
     }
     if (arguments.json) printJson(results.size() == 1 ? results[0] : results);

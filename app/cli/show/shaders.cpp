@@ -6,7 +6,6 @@
 #include "app/cli/output/hardware_output.h"
 #include "app/cli/output/shader_output.h"
 #include "app/cli/show/show.h"
-#include "decode/text.h"
 #include "inspect/resources/radeon_run.h"
 #include "inspect/shaders/event_sources.h"
 #include "inspect/shaders/run_shaders.h"
@@ -20,7 +19,7 @@ bool showWithoutRadeon(const ShowRequest& request, std::string_view view) {
     if (request.gpu || runs.empty() ||
         std::ranges::any_of(runs, [](const storage::Run& run) { return run.chip.has_value(); }))
         return false;
-    const bool isNvidias = view == "isa" && decode::text::contains(runs[0].device + runs[0].driver, "NVIDIA");
+    const bool isNvidias = view == "isa" && inspect::isNvidias(runs[0]);
     if (view != "source" && !isNvidias) return false;
     const replay::EventState& state = request.session.state(request.event.id);
     const inspect::Shader shader{.sources = isNvidias ? inspect::hostAssemblyOf(state) : inspect::sourcesOf(state)};

@@ -1,23 +1,18 @@
 // `gpuscope tile infer`
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <memory>
 
 #include "app/cli/output/layout_output.h"
 #include "app/cli/output/plugin_output.h"
 #include "app/cli/tile/tile.h"
-#include "decode/tiling/infer.h"
 #include "inspect/files.h"
-#include "inspect/image/image_file.h"
-#include "inspect/image/plugins.h"
+#include "inspect/image/infer_layout.h"
 
 namespace gpuscope::cli {
 namespace {
 
 using namespace decode;
-
-constexpr uint32_t kMaxTestSide = 4096;
 
 struct Arguments {
     SurfaceOptions surface;
@@ -28,37 +23,6 @@ struct Arguments {
     std::string skip = "0";
     bool json = false;
 };
-
-std::vector<std::byte> makeTestPicture(const Surface& shape) {
-    if (std::max(shape.width, shape.height) > kMaxTestSide)
-        throw std::runtime_error(fmt::format("the test picture has at most {0}x{0} elements", kMaxTestSide));
-    return testPicture(shape.width, shape.height, shape.bytesPerElement);
-}
-
-void writeTestPicture(const std::string& path, const Surface& shape) {
-    const inspect::ImageFileKind kind = inspect::imageFileKind(path);
-    if (kind != inspect::ImageFileKind::Raw &&
-        (kind != inspect::ImageFileKind::Png || (shape.bytesPerElement != 4 && shape.bytesPerElement != 1)))
-        throw std::runtime_error(
-            "the test picture must keep every bit: write it as .raw, or as .png for elements of 1 or 4 bytes");
-    const std::vector<std::byte> bytes = makeTestPicture(shape);
-    inspect::writeImage(path, {plainFormat(shape.bytesPerElement), shape.width, shape.height, 1, bytes});
-}
-
-Inference infer(const Parameters& given, const Surface& shape, std::span<const std::byte> picture,
-                std::span<const std::byte> raw) {
-    std::vector<Chip> chips;
-    std::vector<BlockTiling> tilings;
-    if (const auto device = given.find("device"); device != given.end())
-        chips = {chipNamed(device->second)};
-    else
-        std::ranges::copy_if(allChips(), std::back_inserter(chips),
-                             [](const Chip& chip) { return chip.addressing.known; });
-    for (const GpuscopeTiling* tiling : reportedPlugins().tilings)
-        if (const std::optional<BlockTiling> found = inspect::pluginTiling(tiling->name, shape.bytesPerElement))
-            tilings.push_back(*found);
-    return inferTiling(shape, picture, raw, chips, tilings);
-}
 
 void printInference(const Inference& inference, const Json& layout, bool swapped) {
     if (swapped) fmt::print("The raw bytes have red and blue exchanged.\n");
@@ -86,53 +50,16 @@ int runInfer(const Arguments& arguments) {
         throw std::runtime_error(
             "give either the raw bytes to solve, or --write-picture to make the picture to upload");
     const Parameters given = arguments.surface.parameters();
-    Parameters plain = given;
-    std::optional<inspect::MappedFile> pictureFile;
-    std::optional<inspect::Rgba8Image> png;
-    if (arguments.picture) png = inspect::decodePng(pictureFile.emplace(*arguments.picture).bytes());
-    if (png) plain.insert({{"width", std::to_string(png->width)}, {"height", std::to_string(png->height)}});
-    plain["mode"] = "linear";
-    plain.erase("device");
-    const TiledSurface linear = surfaceOf(plain);
-    const Extent elements = linear.layout().levels[0].size;
-    if (elements.depth > 1) throw std::runtime_error("the picture must have one slice");
-    const Surface shape{.bytesPerElement = linear.surface.bytesPerElement,
-                        .width = elements.width,
-                        .height = elements.height,
-                        .pitch = linear.surface.pitch,
-                        .paddedHeight = linear.surface.paddedHeight};
     if (arguments.writePicture) {
-        writeTestPicture(*arguments.writePicture, shape);
+        inspect::writeTestPicture(given, *arguments.writePicture);
         return kDone;
     }
 
-    std::vector<std::byte> picture;
-    if (png)
-        picture = convert(png->picture(), given.contains("format") ? inspect::texelFormatNamed(given.at("format"))
-                                                                   : plainFormat(shape.bytesPerElement))
-                      .bytes;
-    else if (pictureFile)
-        picture.assign(pictureFile->bytes().begin(), pictureFile->bytes().end());
-    else
-        picture = makeTestPicture(shape);
-    const inspect::MappedFile rawFile(*arguments.raw);
-    const std::span<const std::byte> raw =
-        rawFile.bytes().subspan(parseNumber("--skip", arguments.skip, rawFile.bytes().size()));
-    Inference inference = infer(given, shape, picture, raw);
-    const size_t sightings = inference.sightings;
-    const auto failed = [&] { return !inference.solved && inference.known.empty(); };
-    // Many drivers keep RGBA as BGRA.
-    const bool swapped = failed() && shape.bytesPerElement == 4 && !given.contains("format");
-    if (swapped) {
-        for (size_t i = 0; i < picture.size(); i += 4) std::swap(picture[i], picture[i + 2]);
-        inference = infer(given, shape, picture, raw);
-    }
-    if (failed()) {
-        const std::string_view reason =
-            sightings < 16 ? "hardly any element of the picture is in exactly one place in the raw bytes: they are "
-                             "compressed, of another format or of another picture, or the picture has too few colours"
-                           : "elements of the picture are in the raw bytes, but no tiling puts them all in place: "
-                             "check the size, the pitch and --skip, and try a picture of several blocks";
+    reportedPlugins();
+    const inspect::MappedFile raw(*arguments.raw);
+    const auto [linear, inference, swapped, reason] = inspect::inferLayout(
+        given, arguments.picture, raw.bytes().subspan(parseNumber("--skip", arguments.skip, raw.bytes().size())));
+    if (!reason.empty()) {
         arguments.json ? printJson({{"surface", nullptr}, {"reason", reason}})
                        : fmt::print("No tiling was found: {}.\n", reason);
         return kFoundSomething;

@@ -9,6 +9,7 @@
 #include "decode/descriptors/descriptor.h"
 #include "decode/dumps/dump.h"
 #include "decode/text.h"
+#include "inspect/image/infer_layout.h"
 #include "inspect/image/plugins.h"
 #include "inspect/input_file.h"
 
@@ -127,7 +128,7 @@ SurfaceOptions::Described SurfaceOptions::resolve(const Parameters& defaults) co
                         format->blockWidth, format->blockHeight, format->bytesPerElement, surface.blockWidth,
                         surface.blockHeight, bytes));
     if (surface.plane != Plane::Whole) format = formatNamed(surface.plane == Plane::Depth24 ? "Z24_UNORM" : "S8_UINT");
-    described.format = format ? *format : plainFormat(bytes);
+    described.format = format ? *format : inspect::plainFormat(bytes);
     return described;
 }
 
@@ -136,16 +137,6 @@ TiledSurface surfaceOf(const Parameters& parameters, const TiledSurface& base) {
         reportedPlugins();
         return inspect::pluginTiling(name, bytesPerElement);
     });
-}
-
-TexelFormat plainFormat(uint32_t bytesPerElement) {
-    constexpr std::string_view kNames[] = {"L8_UNORM",        "R8G8_UNORM",        "R8G8B8_UNORM",
-                                           "R8G8B8A8_UNORM",  "R16G16B16_UNORM",   "R16G16B16A16_UNORM",
-                                           "R32G32B32_FLOAT", "R32G32B32A32_FLOAT"};
-    for (const std::string_view name : kNames)
-        if (const std::optional<TexelFormat> format = formatNamed(name); format->bytesPerElement == bytesPerElement)
-            return *format;
-    throw std::runtime_error(fmt::format("no format has elements of {} bytes", bytesPerElement));
 }
 
 }  // namespace gpuscope::cli

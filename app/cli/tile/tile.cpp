@@ -8,6 +8,7 @@
 #include "app/cli/output/layout_output.h"
 #include "decode/tiling/layout_map.h"
 #include "inspect/image/image_file.h"
+#include "inspect/image/infer_layout.h"
 
 namespace gpuscope::cli {
 namespace {
@@ -89,8 +90,8 @@ void declareMap(const Command& tile) {
         const MapRegion region{level.size.width, level.size.height, arguments->corner.slice, arguments->corner.sample,
                                arguments->scale};
         const std::vector<std::byte> pixels = layoutMap(level, colour, region);
-        inspect::writeImage(arguments->output,
-                            {plainFormat(4), region.width * region.scale, region.height * region.scale, 1, pixels});
+        inspect::writeImage(arguments->output, {inspect::plainFormat(4), region.width * region.scale,
+                                                region.height * region.scale, 1, pixels});
         return kDone;
     });
 }

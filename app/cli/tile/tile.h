@@ -32,9 +32,6 @@ private:
 
 decode::TiledSurface surfaceOf(const decode::Parameters& parameters, const decode::TiledSurface& base = {});
 
-// The format that shows elements of this size when none is named.
-decode::TexelFormat plainFormat(uint32_t bytesPerElement);
-
 int runAddressBatch();
 void declareTileCopies(const Command& tile);
 void declareTileInfer(const Command& tile);

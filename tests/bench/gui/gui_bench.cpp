@@ -1,7 +1,9 @@
-// Times the GUI, drawn by the CPU at 1600x900. Usage: gui_bench [CAPTURE]
-// With a capture: how soon it is on screen, and the memory that takes. Without: frames of a huge texture and listing.
+// Times the GUI, drawn by the CPU at 1600x900. Usage: gui_bench [CAPTURE [panes]]
+// With a capture: how soon it is on screen, and the memory that takes; then, if asked, how soon each pane is filled.
+// Without: frames of a huge texture and listing.
 #include <sys/resource.h>
 
+#include <QAction>
 #include <QApplication>
 #include <QElapsedTimer>
 #include <QScrollBar>
@@ -66,7 +68,27 @@ void timeListing() {
                [&](int frame) { listing.verticalScrollBar()->setValue(frame * 499); });
 }
 
-void timeOpening(const std::string& path, const QElapsedTimer& clock) {
+// Each pane is raised for the first time, and then the window steps through the events with the overview in sight.
+void timePanes(app::Window& window) {
+    const auto time = [&](const QString& what, const std::function<void()>& act) {
+        QElapsedTimer clock;
+        clock.start();
+        const double start = cpuMilliseconds();
+        act();
+        window.waitUntilDrawn();
+        fmt::print("{:>26}: filled after {:5} ms, of which the interface's thread worked {:4.0f}\n", what.toStdString(),
+                   clock.elapsed(), cpuMilliseconds() - start);
+    };
+    for (Pane* pane : window.docks().panes())
+        if (!pane->isSeen()) time(pane->objectName(), [&] { window.docks().raise(pane); });
+    window.docks().arrange(app::kPresets[0]);
+    window.waitUntilDrawn();
+    for (const char* keys : {"F3", "Shift+F3"})
+        for (QAction* action : window.findChildren<QAction*>())
+            if (action->shortcut() == QKeySequence(keys)) time(action->iconText(), [&] { action->trigger(); });
+}
+
+void timeOpening(const std::string& path, const QElapsedTimer& clock, bool withPanes) {
     app::Window window(app::checked({path}));
     window.show();
     const auto* events = window.findChild<QTreeView*>("Event tree");
@@ -78,6 +100,7 @@ void timeOpening(const std::string& path, const QElapsedTimer& clock) {
     getrusage(RUSAGE_SELF, &usage);
     fmt::print("events on screen after {} ms, all panes after {} ms; at most {} MB\n", listed, clock.elapsed(),
                usage.ru_maxrss / 1000);
+    if (withPanes) timePanes(window);
 }
 
 }  // namespace
@@ -88,7 +111,7 @@ int main(int argc, char** argv) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const QApplication application(argc, argv);
     applyTheme(Theme::Dark);
-    if (argc > 1) return timeOpening(argv[1], clock), 0;
+    if (argc > 1) return timeOpening(argv[1], clock, argc > 2), 0;
     timeTexture();
     timeListing();
 }

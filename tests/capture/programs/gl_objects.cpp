@@ -248,3 +248,28 @@ SCENARIO(formats) {
     glDrawArrays(GL_TRIANGLES, 0, 3);
     require(glGetError() == GL_NO_ERROR, "no GL error");
 }
+
+// Labels that look like markup, a texture with a NaN and an infinity, and two programs with uniforms of one name. The
+// argument is a number of cheap calls to make afterwards.
+SCENARIO(awkward) {
+    const Window window;
+    glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, "<h1>A & B</h1>");
+    std::vector<float> texels(size_t{16} * 16 * 4, 0.5F);
+    texels[size_t{4} * (2 * 16 + 3)] = __builtin_nanf("");
+    texels[size_t{4} * (9 * 16 + 9) + 1] = __builtin_inff();
+    glObjectLabel(GL_TEXTURE, newTexture(), -1, "<img src=x>&lt;");
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, 16, 16, 0, GL_RGBA, GL_FLOAT, texels.data());
+    float tint = 0;
+    for (const char* fragment : {"uniform sampler2D map; uniform float gain, tint; void main() { gl_FragColor = "
+                                 "texture2D(map, vec2(gain, tint)); }",
+                                 "uniform sampler2D map; uniform float lift, tint, gain; void main() { gl_FragColor = "
+                                 "texture2D(map, vec2(gain)) * tint + lift; }"}) {
+        const GLuint program = buildProgram("void main() { gl_Position = gl_Vertex; }", fragment);
+        glUniform1f(glGetUniformLocation(program, "gain"), 0.25F);
+        glUniform1f(glGetUniformLocation(program, "tint"), tint += 0.5F);
+        drawTexture();
+    }
+    glPopDebugGroup();
+    printPicture();
+    for (int left = std::atoi(scenarioArgument()); left > 0; --left) glColor3i(left, 0, 0);
+}
