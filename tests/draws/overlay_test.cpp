@@ -1,8 +1,7 @@
 // Overlays on scenes of known outcome, and that no inspection changes what is rendered after it.
-#include "inspect/draws/targets.h"
 #include "inspect/image/image_file.h"
-#include "inspect/session/worker.h"
 #include "tests/capture/captured.h"
+#include "tests/draws/inspection.h"
 
 namespace gpuscope::test {
 
@@ -67,7 +66,6 @@ TEST_F(Overlays, ThePictureIsUprightAndWhatHasNoneIsRefused) {
 
 class Inspection : public Captured, public testing::WithParamInterface<std::string> {};
 
-// The worker that inspected plays on to the end, and compares all that the program read back.
 TEST_P(Inspection, NeverChangesWhatLaterEventsRender) {
     const size_t mark = std::min(GetParam().find('_'), GetParam().size());
     ASSERT_EQ(capture(gl(GetParam().substr(0, mark), GetParam().substr(mark))).status, 0);
@@ -75,24 +73,8 @@ TEST_P(Inspection, NeverChangesWhatLaterEventsRender) {
     inspect::Session session(file);
     std::vector<inspect::Event> draws = session.events({}, session.eventCount());
     std::erase_if(draws, [](const inspect::Event& event) { return event.kind != "draw"; });
-    const auto targets = inspect::targetsOf(session, draws.back(), "");
-    const auto expectNoTrace = [&](replay::Request request, const inspect::Event& event) {
-        request.end = (request.eventCall = uint64_t(event.call)) + 1;
-        request.verify = true;
-        inspect::Worker worker(file);
-        worker.ask(request);
-        const replay::Report report = worker.ask({.task = replay::Task::Play}).report;
-        EXPECT_GT(report.comparedData, 0);
-        for (const auto& findings : {report.mismatches, report.problems})
-            for (const replay::Finding& finding : findings)
-                ADD_FAILURE() << replay::kOverlayNames[size_t(request.overlay.kind)] << ": " << finding.text;
-    };
-    using replay::OverlayKind;
-    expectNoTrace({.task = replay::Task::History, .pixel = {17, 15, targets}}, draws.back());
-    expectNoTrace({.task = replay::Task::Overlay, .overlay = {OverlayKind::Overdraw, targets}}, draws.back());
-    const inspect::Event& early = draws[std::max<size_t>(draws.size() - 3, 1)];
-    for (const auto kind : {OverlayKind::Draw, OverlayKind::Wireframe, OverlayKind::Depth, OverlayKind::Stencil})
-        expectNoTrace({.task = replay::Task::Overlay, .overlay = {kind, targets, uint64_t(early.call)}}, early);
+    EXPECT_THAT(tracesOfInspecting(session, draws[std::max<size_t>(draws.size() - 3, 1)], draws.back()),
+                testing::IsEmpty());
 }
 
 INSTANTIATE_TEST_SUITE_P(Scenes, Inspection,
