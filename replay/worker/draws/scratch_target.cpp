@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 
 #include "replay/worker/draws/pixel_reader.h"
 #include "replay/worker/gl/gl_contents.h"
@@ -50,24 +51,28 @@ void ScratchTarget::attach(GLenum framebuffer, int slot) const {
 
 // Storage that stays the same keeps its contents.
 void ScratchTarget::bind(StateChanges& changes, int slot, const std::array<GLenum, 2>& formats, GLint samples) {
-    const bool isNew = !framebuffer_, isAlike = !isNew && formats == formats_ && samples == samples_ && slot == slot_;
-    if (isNew) DRIVER(glGenRenderbuffers)(2, renderbuffers_.data());
-    if (!isAlike) DRIVER(glDeleteFramebuffers)(1, &framebuffer_);
-    if (!isAlike) DRIVER(glGenFramebuffers)(1, &framebuffer_);
-    changes.bindFramebuffers(glInteger(GL_READ_FRAMEBUFFER_BINDING), framebuffer_);
-    if (isAlike) return;
+    const GLuint read = glInteger(GL_READ_FRAMEBUFFER_BINDING);
+    if (framebuffer_ && formats == formats_ && samples == samples_ && slot == slot_)
+        return changes.bindFramebuffers(read, framebuffer_);
+    // A window of OpenGL ES may have a format that its renderbuffers may not.
+    contexts_.useInspector(*contexts_.use(id_));
+    if (!renderbuffers_[0]) DRIVER(glCreateRenderbuffers)(2, renderbuffers_.data());
+    for (const size_t i : {0, 1})
+        if (formats[i] && (formats[i] != formats_[i] || samples != samples_))
+            DRIVER(glNamedRenderbufferStorageMultisample)(renderbuffers_[i], samples, formats[i], width_, height_);
+    DRIVER(glFinish)();
+    contexts_.use(id_);
     const bool keepsColor = formats[0] == formats_[0] && samples == samples_;
-    const GLint bound = glInteger(GL_RENDERBUFFER_BINDING);
-    for (const size_t i : {0, 1}) {
-        if (!formats[i] || (formats[i] == formats_[i] && samples == samples_)) continue;
-        DRIVER(glBindRenderbuffer)(GL_RENDERBUFFER, renderbuffers_[i]);
-        DRIVER(glRenderbufferStorageMultisample)(GL_RENDERBUFFER, samples, formats[i], width_, height_);
-    }
-    DRIVER(glBindRenderbuffer)(GL_RENDERBUFFER, bound);
     formats_ = formats;
     samples_ = samples;
+    DRIVER(glDeleteFramebuffers)(1, &framebuffer_);
+    DRIVER(glGenFramebuffers)(1, &framebuffer_);
+    changes.bindFramebuffers(read, framebuffer_);
     attach(GL_DRAW_FRAMEBUFFER, slot_ = slot);
     if (!keepsColor && formats[0] == GL_RGBA8) clearCounts();
+    if (DRIVER(glCheckFramebufferStatus)(GL_DRAW_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE) return;
+    slot_ = -1;
+    throw std::runtime_error("the driver refuses a framebuffer to rehearse it in");
 }
 
 void ScratchTarget::bindAsCounter(StateChanges& changes, int slot) {
