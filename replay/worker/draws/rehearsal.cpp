@@ -70,6 +70,7 @@ Rehearsal::Rehearsal(EventWalker& walker, const HeldEvent& draw, const std::vect
     if (features().fixedFunction && glInteger(GL_RENDER_MODE) != GL_RENDER)
         throw std::runtime_error("it is drawn for selection or feedback");
     if (!walker.lists().onlyDraws(draw)) throw std::runtime_error("it may change state as it draws");
+    walker.player().contexts().use(draw.context());  // Another may have compiled the lists that it calls.
     interrupt(walker, draw);
     memory_.emplace(walker.player(), draw.context(), bindings);
     const auto enabled = [](GLenum capability) { return bool(DRIVER(glIsEnabled)(capability)); };
