@@ -15,6 +15,7 @@
 #include "app/gui/small_dialogs.h"
 #include "inspect/explore/event_briefs.h"
 #include "inspect/explore/explorer.h"
+#include "viewers/draws/panes.h"
 #include "viewers/events/event_pane.h"
 #include "viewers/events/timeline.h"
 #include "viewers/panes.h"
@@ -95,6 +96,9 @@ void Window::makePanes() {
     add(Quarter::Picture, {makeTexturePane, makeBufferPane});
     add(Quarter::Hardware, {makeResourcePane, makePacketPane, makeRegisterPane, makeStatePane, makeDecodePane});
     add(Quarter::Code, {makeCallPane, makeComparePane, makeCapturePane, makeSqlPane});
+    add(Quarter::Code, {makeMeshPane, makeEditPane});
+    add(Quarter::Hardware, {makeHistoryPane});
+    add(Quarter::Usage, {makeTimingPane, makeMessagePane});
 }
 
 void Window::makeStatusBar() {
