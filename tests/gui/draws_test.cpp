@@ -3,6 +3,7 @@
 #include <QtTest/qtestmouse.h>
 
 #include <QHeaderView>
+#include <QListWidget>
 #include <QSpinBox>
 
 #include "tests/gui/user.h"
@@ -153,6 +154,34 @@ TEST_F(Draws, AnEditedKernelsBufferIsListedBesideTheOld) {
     click("Replay with the edits (Ctrl+Return)");
     EXPECT_EQ(caption("Buffer verdict"), "Different in 1 of 256 ints");
     EXPECT_EQ(rows("Changed elements"), "2 | 0x8 | 5 | 4\n");
+}
+
+// It also gives the manual its pictures.
+TEST_F(Draws, TheKnotIsFollowedAndEdited) {
+    open({.path = capture("mosaic", {"polaris10"}), .event = 10});
+    const auto shoot = [&](const char* name) {
+        if (const char* folder = getenv("GPUSCOPE_MANUAL_PICTURES"))
+            root_->grab().save(formatted("{}/{}.png", folder, name));
+    };
+    clickMenu({"View", "Draw"});
+    clickRemedy("Timings");
+    const auto* textures = find<QListWidget>("Textures");
+    click(textures->viewport(),
+          textures->visualItemRect(textures->findItems("colour target", Qt::MatchStartsWith).at(0)).center());
+    choose("Overlay", "Overdraw");
+    enter("The pixel to follow", "320, 200");
+    clickRow("Pixel history", "primitive 7106");
+    EXPECT_THAT(currentRow("Vertices"), StartsWith("21318 |"));
+    shoot("gui-draw");
+
+    applyTheme(Theme::Light);
+    clickMenu({"View", "Edit"});
+    retype("0.6 * shine", "0.0");
+    press("Ctrl+Return");
+    EXPECT_THAT(caption("Edited picture verdict"), StartsWith("Different in 12"));
+    shoot("gui-edit");
+    clickTab("Code");
+    EXPECT_THAT(rows("Edited code figures"), ContainsRegex("\nVGPRs \\| [0-9]+ \\| [0-9]+"));
 }
 
 TEST_F(Draws, TimingsSortAndExport) {

@@ -1,0 +1,1 @@
+gpuscope_target(mesh_bench EXECUTABLE USES inspect_draws)
