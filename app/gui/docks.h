@@ -22,7 +22,7 @@ inline constexpr Preset kPresets[] = {
     {"Shaders", {236, 0, 1364, 1200, 400}, {260, 575}},
     {"Packets", {236, 0, 1364, 1600, 0}, {600, 235}, "Packets"},
     {"Draw", {236, 664, 700, 1140, 460}, {455, 380}, "Texture, History, Mesh, Timings"},
-    {"Edit", {236, 700, 664, 1600, 0}, {250, 585}, "State, Edit"},
+    {"Edit", {236, 0, 1364, 1600, 0}, {250, 585}, "State, Edit"},
 };
 
 class Docks {

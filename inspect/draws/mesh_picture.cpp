@@ -8,9 +8,10 @@
 namespace gpuscope::inspect {
 namespace {
 
-uint32_t shaded(uint32_t colour, float light) {
+uint32_t mixed(uint32_t from, uint32_t to, float share) {
     uint32_t result = 0xff000000;
-    for (const int shift : {0, 8, 16}) result |= uint32_t(float(colour >> shift & 255) * light) << shift;
+    for (const int shift : {0, 8, 16})
+        result |= uint32_t(float(from >> shift & 255) * (1 - share) + float(to >> shift & 255) * share) << shift;
     return result;
 }
 
@@ -98,6 +99,8 @@ private:
         const auto [top, bottom] = range(a.y, b.y, c.y, view_.height);
         if (left == right || top == bottom) return;
 
+        // Outlines fade, or they would be all that is seen of small triangles.
+        const auto contrast = float(std::clamp((std::abs(area) - 8) / 150, 0.0, 1.0));
         // The weight of corner i at a pixel is perX[i] * x + perY[i] * y + base[i].
         double perX[3], perY[3], base[3], outline[3];
         for (size_t i = 0; i < 3; ++i) {
@@ -105,10 +108,10 @@ private:
             perX[i] = (double(from.y) - to.y) / area;
             perY[i] = (double(to.x) - from.x) / area;
             base[i] = perX[i] * (0.5 - from.x) + perY[i] * (0.5 - from.y);
-            // Outlines would be all that is seen of small triangles.
-            outline[i] = isOutline[i] && std::abs(area) > 30 ? 0.55 * std::hypot(perX[i], perY[i]) : -1;
+            outline[i] = isOutline[i] && contrast > 0 ? 0.55 * std::hypot(perX[i], perY[i]) : -1;
         }
-        const uint32_t colour = shaded(style_.face, lightOn(eye[0], eye[1], eye[2]));
+        const uint32_t colour = mixed(0, style_.face, lightOn(eye[0], eye[1], eye[2]));
+        const uint32_t edge = mixed(colour, style_.edge, contrast);
         for (int y = top; y < bottom; ++y) {
             double first = left, last = right - 1, atZero[3];
             for (size_t i = 0; i < 3; ++i) {
@@ -119,7 +122,7 @@ private:
             for (int x = first <= last ? int(std::ceil(first)) : right; x <= last; ++x) {
                 const double u = atZero[0] + perX[0] * x, v = atZero[1] + perX[1] * x, w = atZero[2] + perX[2] * x;
                 put(size_t(y) * view_.width + x, float(u * a.nearness + v * b.nearness + w * c.nearness),
-                    u < outline[0] || v < outline[1] || w < outline[2] ? style_.edge : colour);
+                    u < outline[0] || v < outline[1] || w < outline[2] ? edge : colour);
             }
         }
     }

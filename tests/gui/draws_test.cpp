@@ -169,6 +169,8 @@ TEST_F(Draws, TheKnotIsFollowedAndEdited) {
     click(textures->viewport(),
           textures->visualItemRect(textures->findItems("colour target", Qt::MatchStartsWith).at(0)).center());
     choose("Overlay", "Overdraw");
+    auto* picture = find<Canvas>("Picture");
+    click(picture, picture->toScreen(QRect(320, 200, 1, 1)).center().toPoint());
     enter("The pixel to follow", "320, 200");
     clickRow("Pixel history", "primitive 7106");
     EXPECT_THAT(currentRow("Vertices"), StartsWith("21318 |"));

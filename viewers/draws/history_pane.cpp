@@ -85,7 +85,7 @@ public:
         slot_->setObjectName("History list");
         slot_->explain(
             "Double-click a pixel of a target in the Texture pane, or type one above. Row 0 is the bottom one.");
-        setContent(makeStack({makeBar({new Caption({{"Pixel"}}), pixel_, allFrames_}), slot_}));
+        setContent(makeStack({makeBar({new Caption({{"Pixel"}}), pixel_, allFrames_, nullptr}), slot_}));
     }
 
     bool reveal(const Link& link) override {

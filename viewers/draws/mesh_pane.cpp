@@ -17,16 +17,20 @@ using namespace inspect;
 
 constexpr uint32_t kMostRows = 3'000'000;
 
+// In eight characters, but for a large integer. The tooltip has more digits.
+QString shortText(double value) {
+    if (value == std::floor(value) && std::abs(value) < 1e10) return formatted("{}", value);
+    for (int digits = 4;; --digits)
+        if (QString text = formatted("{:.{}g}", value, digits); text.size() <= 8 || digits == 1) return text;
+}
+
 Row rowOf(const replay::MeshTable& table, std::span<const int64_t> indices, size_t row) {
     Row shown{.cells = {{QString::number(row), Tone::Faint}}, .key = row};
     const bool restarts = !indices.empty() && indices[row] == -1;
     if (!indices.empty()) shown.cells.push_back({restarts ? "restart" : QString::number(indices[row]), Tone::Number});
     for (const replay::MeshColumn& column : table.columns) {
         QString text;
-        for (const double value : cellOf(column, row))
-            text += (value == std::floor(value) && std::abs(value) < 1e10 ? formatted(" {}", value)
-                                                                          : formatted(" {:.4g}", value))
-                        .rightJustified(9);
+        for (const double value : cellOf(column, row)) text += " " + shortText(value).rightJustified(8);
         const bool isFinite =
             std::ranges::all_of(cellOf(column, row), [](double value) { return std::isfinite(value); });
         shown.cells.push_back({restarts ? QString() : text, isFinite ? Tone::Text : Tone::Bad});

@@ -35,7 +35,7 @@ class MessagePane : public Pane {
 public:
     explicit MessagePane(Context& context) : Pane(context, "Messages") {
         slot_->setObjectName("Message list");
-        setContent(makeStack({makeBar({errorsOnly_}), slot_}));
+        setContent(makeStack({makeBar({errorsOnly_, nullptr}), slot_}));
     }
 
     // A capture whose every call failed has no events, and needs this pane most.
