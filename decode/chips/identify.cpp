@@ -66,7 +66,7 @@ void applyTilingConfig(Generation generation, uint32_t config, Addressing& addre
 
 }  // namespace
 
-std::optional<Chip> identifyChip(const KernelReport& report) {
+std::optional<Chip> identifyChip(const DeviceReport& report) {
     const auto ranges = report.family ? std::span<const IdRange>(kRevisions) : kPciIds;
     const uint32_t id = report.family ? report.family << 8 | (report.externalRevision & 0xff) : report.pciId;
     const auto found =

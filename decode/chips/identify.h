@@ -7,7 +7,7 @@
 
 namespace gpuscope::decode {
 
-struct KernelReport {
+struct DeviceReport {
     uint32_t pciId = 0;
     uint32_t family = 0;  // From amdgpu, like the revision, GB_ADDR_CONFIG and MC_ARB_RAMCFG; 0 from radeon.
     uint32_t externalRevision = 0;
@@ -18,6 +18,6 @@ struct KernelReport {
 };
 
 // The chip's row, with the addressing of this very board. Nothing for a chip that is not in the table.
-std::optional<Chip> identifyChip(const KernelReport& report);
+std::optional<Chip> identifyChip(const DeviceReport& report);
 
 }  // namespace gpuscope::decode

@@ -31,7 +31,7 @@ struct CheckedCode {
     std::vector<size_t> findings;
 };
 
-SourceLine lineAt(const Shader& shader, int64_t offset) {
+QuotedLine lineAt(const Shader& shader, int64_t offset) {
     const std::vector<Instruction>& instructions = shader.program.instructions;
     const auto found = std::ranges::find(instructions, offset, &Instruction::offset);
     const SourceRow* row = found == instructions.end() ? nullptr : shader.sourceOf(found - instructions.begin());

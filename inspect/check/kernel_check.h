@@ -10,7 +10,7 @@
 
 namespace gpuscope::inspect {
 
-struct SourceLine {
+struct QuotedLine {
     std::string file;     // Empty for the program's own source.
     uint32_t number = 0;  // From 1; 0 when it is not known.
     std::string text;
@@ -19,7 +19,7 @@ struct SourceLine {
 struct PlacedKernelFinding {
     decode::KernelFinding finding;   // Its `times` counts all launches.
     std::string kernel;              // "kernel blur", "GL program 3".
-    std::vector<SourceLine> lines;   // One for each of its places.
+    std::vector<QuotedLine> lines;   // One for each of its places.
     std::optional<uint64_t> launch;  // The first that had it, counting the process's OpenCL launches from 0.
     std::vector<std::string> notes;
 };

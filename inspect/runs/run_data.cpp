@@ -31,7 +31,7 @@ std::optional<Gpu> gpuOf(storage::CaptureFile& file, storage::RunId run) {
         " FROM gpus WHERE run = ? ORDER BY (SELECT count(*) FROM submissions WHERE gpu = gpus.id) DESC",
         run);
     if (!row.step()) return std::nullopt;
-    decode::KernelReport report{row.get<uint32_t>(1), row.get<uint32_t>(2), row.get<uint32_t>(3),
+    decode::DeviceReport report{row.get<uint32_t>(1), row.get<uint32_t>(2), row.get<uint32_t>(3),
                                 row.get<uint32_t>(4), row.get<uint32_t>(5), row.get<uint32_t>(6)};
     const auto modes = itemsOf<uint32_t>(row.get<storage::Bytes>(7));
     std::copy_n(modes.begin(), std::min(modes.size(), report.tileModes.size()), report.tileModes.begin());

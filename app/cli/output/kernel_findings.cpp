@@ -6,7 +6,7 @@ namespace gpuscope::cli {
 namespace {
 
 void printPlace(std::FILE* out, std::string_view lead, const decode::KernelPlace& place,
-                const inspect::SourceLine& line) {
+                const inspect::QuotedLine& line) {
     fmt::print(out, "    {} work-item ({}): lane {} of wave {} in work-group ({})\n", lead, fmt::join(place.item, ", "),
                place.lane, place.wave, fmt::join(place.group, ", "));
     if (line.number) {
@@ -16,7 +16,7 @@ void printPlace(std::FILE* out, std::string_view lead, const decode::KernelPlace
     fmt::print(out, "        {:#06x}: {}\n", place.offset, place.instruction);
 }
 
-Json placeJson(const decode::KernelPlace& place, const inspect::SourceLine& line) {
+Json placeJson(const decode::KernelPlace& place, const inspect::QuotedLine& line) {
     Json json = {{"item", place.item}, {"group", place.group},   {"wave", place.wave},
                  {"lane", place.lane}, {"offset", place.offset}, {"instruction", place.instruction}};
     if (line.number) json.update({{"file", line.file}, {"line", line.number}, {"source", line.text}});
