@@ -19,8 +19,9 @@ void checkPresence(const Chip& chip, const HardwareDraw& draw, Findings& finding
                launch.roles.at(0) == (isDraw ? ShaderRole::Vertex : ShaderRole::Compute);
     };
     if (std::ranges::any_of(draw.shaders, starts)) return;
-    findings.push_back({Rule::MissingShader,
-                        codeRegister(chip.generation, isDraw ? HardwareStage::Vs : HardwareStage::Cs),
+    // GFX11 has no VS stage.
+    const HardwareStage vertexStage = chip.generation >= Gfx11 ? HardwareStage::Gs : HardwareStage::Vs;
+    findings.push_back({Rule::MissingShader, codeRegister(chip.generation, isDraw ? vertexStage : HardwareStage::Cs),
                         fmt::format("no packet has set the address of the {} shader", isDraw ? "vertex" : "compute"),
                         "set it before this packet, in the same context"});
 }
@@ -105,6 +106,9 @@ std::string resourceRegister(Generation generation, HardwareStage stage) {
 
 std::string codeRegister(Generation generation, HardwareStage stage) {
     if (generation <= Cayman) return fmt::format("SQ_PGM_START_{}", vliwStage(stage));
+    // A merged stage starts at the address of the stage that it took in.
+    if (generation >= Gfx9 && stage == HardwareStage::Gs) stage = HardwareStage::Es;
+    if (generation >= Gfx9 && stage == HardwareStage::Hs) stage = HardwareStage::Ls;
     return stage == HardwareStage::Cs ? "COMPUTE_PGM_LO" : fmt::format("SPI_SHADER_PGM_LO_{}", nameOf(stage));
 }
 

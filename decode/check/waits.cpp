@@ -43,7 +43,8 @@ bool WaitChecker::see(const Packet& packet, PacketId id, uint32_t queue, const G
     if (packet.is("WAIT_REG_MEM")) seeWait(packet, id, queue, memory);
     for (const MemoryAccess& access : memoryAccesses(packet)) {
         if (!access.writes) continue;
-        const uint64_t bytes = packet.is("EVENT_WRITE") ? kQueryBytes : access.bytes;
+        const bool isQuery = packet.is("EVENT_WRITE") || packet.is("EVENT_WRITE_ZPASS");
+        const uint64_t bytes = isQuery ? kQueryBytes : access.bytes;
         if (bytes > kLargestTrackedWrite) {
             bulkWrites_.push_back({access.address, bytes});
             continue;

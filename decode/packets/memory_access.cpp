@@ -43,7 +43,7 @@ void addPm4(Accesses& packet, uint32_t dataWords) {
     } else if (packet.is("EVENT_WRITE_EOP") || packet.is("RELEASE_MEM")) {
         constexpr uint32_t kBytes[] = {0, 4, 8, 8, 8, 4, 4, 4};
         if (const uint32_t bytes = kBytes[packet["DATA_SEL"]]) packet.add("ADDRESS", bytes, bytes, kWrites);
-    } else if (packet.is("EVENT_WRITE")) {
+    } else if (packet.is("EVENT_WRITE") || packet.is("EVENT_WRITE_ZPASS")) {
         // With PIXEL_PIPE_STAT_CONTROL, the words that would hold an address hold its settings.
         constexpr uint32_t kPixelPipeControl = 56;
         if (packet["EVENT_TYPE"] != kPixelPipeControl) packet.add("ADDRESS", 8, 8, kWrites);

@@ -35,6 +35,11 @@ void resizeTexture(Stream& stream, uint32_t side, uint32_t pitch) {
     set(0, "PITCH", pitch / 8 - 1);
 }
 
+void dropState(Stream& stream) {
+    stream.update("context = 99");
+    stream.words.erase(stream.words.begin(), stream.words.begin() + ptrdiff_t(stream.launch));
+}
+
 const Fault kDrawFaults[] = {
     {"buffer cut inside a packet", TruncatedPacket, "COUNT", R700, Gfx11,
      [](Stream& s) { s.words.resize(s.launch + 2); }},
@@ -53,6 +58,10 @@ const Fault kDrawFaults[] = {
      [](Stream& s) { s.insertPacket(0x37, {5 << 8, low(s), high(s) + 7, 1}); }},
     {"shader address in bytes", UnmappedAddress, "PGM_LO_PS", Gfx6, Gfx11,
      [](Stream& s) { s.value("SPI_SHADER_PGM_LO_PS") = s.value("SPI_SHADER_PGM_LO_PS") << 8 | 1U << 30; }},
+    {"stale merged shader", UnmappedAddress, "PGM_LO_ES", Gfx10, Gfx11,
+     [](Stream& s) { s.insertWrite("SPI_SHADER_PGM_LO_ES", 0x7f000000); }},
+    {"query to nowhere", UnmappedAddress, "ADDRESS", Gfx11, Gfx11,
+     [](Stream& s) { s.insertPacket(0xb1, {low(s), high(s) + 7}); }},
     {"stale colour target", UnmappedAddress, "colour target 0", R700, Gfx11,
      [](Stream& s) { s.value("CB_COLOR0_BASE") += 0x40000000; }},
     {"stale descriptor table", UnmappedAddress, "the pointer", Gfx6, Gfx11,
@@ -89,11 +98,8 @@ const Fault kDrawFaults[] = {
      [](Stream& s) { s.set("CB_COLOR0_VIEW", "SLICE_MAX", 1000); }},
     {"target too tall", SurfaceSize, "colour target 0", Gfx9, Gfx11,
      [](Stream& s) { s.set("CB_COLOR0_ATTRIB2", "MIP0_HEIGHT", 16383); }},
-    {"no vertex shader", MissingShader, "VS", R700, Gfx11,
-     [](Stream& s) {
-         s.update("context = 99");
-         s.words.erase(s.words.begin(), s.words.begin() + ptrdiff_t(s.launch));
-     }},
+    {"no vertex shader", MissingShader, "VS", R700, Gfx10_3, dropState},
+    {"no primitive shader", MissingShader, "PGM_LO_ES", Gfx11, Gfx11, dropState},
     {"data run as a shader", ShaderCode, "PGM_LO_PS", Gfx6, Gfx11,
      [](Stream& s) {
          const uint64_t data = s.address + s.launch * 4 + 512;
