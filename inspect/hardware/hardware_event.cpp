@@ -165,9 +165,8 @@ HardwareEvent HardwareRun::submissions(std::span<const Submission> submissions, 
     if (asked) markApplicationDraws(event.draws, *asked);
 
     // Events are mostly visited in order, so the last place is kept too.
-    std::erase_if(state_->checkpoints, [&](const auto& entry) {
-        return entry.first == submissions.front().number && entry.first % kCheckpointInterval != 0;
-    });
+    if (const uint64_t first = submissions.front().number; first % kCheckpointInterval != 0)
+        state_->checkpoints.erase(first);
     state_->checkpoints.emplace(submissions.back().number + 1, std::move(rings));
     return event;
 }
