@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 
+#include "decode/text.h"
 #include "inspect/files.h"
 #include "inspect/image/plugins.h"
 
@@ -24,9 +25,9 @@ Image imageOf(const replay::Contents& contents) {
 }
 
 void exportContents(const replay::Contents& contents, const std::filesystem::path& path, bool isTarget) {
-    const std::string extension = path.extension();
-    const bool picture = extension == ".png" || extension == ".exr" || extension == ".dds";
-    if (contents.resource.isImage ? imageFileKind(path) != ImageFileKind::Raw : picture) {
+    const bool namesPicture =
+        decode::text::isAnyOf(decode::text::lowerCase(path.extension().native()), {".png", ".exr", ".dds"});
+    if (contents.resource.isImage ? imageFileKind(path) != ImageFileKind::Raw : namesPicture) {
         Image image = imageOf(contents);
         image.bottomUp = isTarget && !contents.clOrder;
         return writeImage(path, image);

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "inspect/image/image_file.h"
+#include "inspect/image/contents_image.h"
 #include "tests/support/files.h"
 #include "tests/support/process.h"
 
@@ -167,6 +167,14 @@ TEST_F(TileCommand, BadInputNamesItsCauseAndOverwritesNothing) {
     }
     EXPECT_EQ(contents("taken.png"), "mine");
     EXPECT_FALSE(std::filesystem::exists(folder.path("new.png")));
+}
+
+TEST(Export, WritesNoBufferUnderAPicturesName) {
+    const TempFolder folder;
+    const replay::Contents buffer{.bytes = std::vector<std::byte>(4)};
+    for (const char* name : {"a.png", "b.PNG"})
+        EXPECT_THAT([&] { inspect::exportContents(buffer, folder.path(name), false); },
+                    testing::ThrowsMessage<std::runtime_error>(HasSubstr("is a buffer")));
 }
 
 }  // namespace
