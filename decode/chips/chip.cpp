@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "decode/chips/virtual_boards.h"
+#include "decode/text.h"
 
 namespace gpuscope::decode {
 namespace {
@@ -123,8 +123,7 @@ std::span<const Chip> allChips() {
 std::span<const Chip> virtualChips() { return allChips().first(std::size(kVirtualChips)); }
 
 const Chip& chipNamed(std::string_view name) {
-    std::string lower(name);
-    std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
+    const std::string lower = text::lowerCase(name);
     // Several chips share one LLVM processor, so a chip's own name wins.
     for (auto key : {&Chip::name, &Chip::llvmName}) {
         if (auto found = std::ranges::find(allChips(), lower, key); found != allChips().end()) return *found;

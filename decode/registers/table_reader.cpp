@@ -6,8 +6,12 @@
 #include <charconv>
 #include <stdexcept>
 
+#include "decode/text.h"
+
 namespace gpuscope::decode {
 namespace {
+
+using text::takeUntil;
 
 // By Generation.
 constexpr std::string_view kSectionNames[] = {"r600", "r700", "evergreen", "cayman",  "gfx6", "gfx7",
@@ -27,14 +31,6 @@ uint32_t number(std::string_view text, int base) {
     return value;
 }
 
-// Returns the text before the first separator, or all of it, and leaves the rest in `text`.
-std::string_view take(std::string_view& text, char separator) {
-    const size_t end = std::min(text.find(separator), text.size());
-    const std::string_view head = text.substr(0, end);
-    text.remove_prefix(std::min(end + 1, text.size()));
-    return head;
-}
-
 std::string indexed(std::string_view pattern, uint32_t index) {
     std::string name(pattern);
     if (const size_t mark = name.find('#'); mark != std::string::npos) name.replace(mark, 1, std::to_string(index));
@@ -48,7 +44,7 @@ bool sectionHolds(std::string_view heading, Generation generation) {
         return Generation(found - kSectionNames);
     };
     heading = heading.substr(1, heading.size() - 2);
-    const std::string_view first = take(heading, ' ');
+    const std::string_view first = takeUntil(heading, ' ');
     return place(first) <= generation && generation <= place(heading.empty() ? first : heading);
 }
 
@@ -57,13 +53,13 @@ std::vector<std::vector<std::string_view>> statements(std::string_view text, Gen
     std::vector<std::vector<std::string_view>> found;
     bool holds = false;
     while (!text.empty()) {
-        std::string_view line = take(text, '\n');
+        std::string_view line = takeUntil(text, '\n');
         if (line.starts_with('[')) {
             holds = sectionHolds(line, generation);
         } else if (holds && !line.empty() && !line.starts_with('#')) {
             if (!line.starts_with(' ')) found.emplace_back();
             while (!line.empty()) {
-                if (const std::string_view token = take(line, ' '); !token.empty()) found.back().push_back(token);
+                if (const std::string_view token = takeUntil(line, ' '); !token.empty()) found.back().push_back(token);
             }
         }
     }
@@ -111,17 +107,17 @@ void TableReader::readEnum(Tokens tokens) {
     std::vector<EnumValue>& values = table_.enums_.emplace_back();
     uint32_t next = 0;
     for (std::string_view token : tokens.subspan(1)) {
-        if (token.find('=') != std::string_view::npos) next = number(take(token, '='), 10);
+        if (token.find('=') != std::string_view::npos) next = number(takeUntil(token, '='), 10);
         values.push_back({next++, token});
     }
     enums_[tokens[0]] = values;
 }
 
 Field TableReader::readField(std::string_view token) const {
-    std::string_view place = take(token, '=');
-    Field field{.name = take(place, ':')};
+    std::string_view place = takeUntil(token, '=');
+    Field field{.name = takeUntil(place, ':')};
     if (!place.empty()) {
-        const uint32_t low = number(take(place, '-'), 10), high = place.empty() ? low : number(place, 10);
+        const uint32_t low = number(takeUntil(place, '-'), 10), high = place.empty() ? low : number(place, 10);
         if (high < low || high > 31) fail("bad bits in", field.name);
         field.low = uint8_t(low);
         field.bits = uint8_t(high - low + 1);
@@ -160,8 +156,8 @@ void TableReader::assignFields(WordFormat& word, Tokens tokens) {
 
 void TableReader::readRegister(Tokens tokens) {
     std::string_view place = tokens[0];
-    const uint32_t first = number(take(place, '*'), 16);
-    const uint32_t count = place.empty() ? 1 : number(take(place, '+'), 10);
+    const uint32_t first = number(takeUntil(place, '*'), 16);
+    const uint32_t count = place.empty() ? 1 : number(takeUntil(place, '+'), 10);
     const uint32_t stride = place.empty() ? 4 : number(place, 16);
     for (uint32_t index = 0; index < count; ++index) {
         Register& added = table_.registers_.emplace_back();
@@ -182,7 +178,7 @@ void TableReader::readFieldsOfRegisters(Tokens tokens) {
     assignFields(shared, tokens.subspan(1));
     if (!borrowers_.empty()) fail("unknown word", tokens[1]);
     for (std::string_view names = tokens[0]; !names.empty();) {
-        const std::string_view pattern = take(names, ',');
+        const std::string_view pattern = takeUntil(names, ',');
         for (uint32_t index = 0; index == 0 || pattern.find('#') != std::string_view::npos; ++index) {
             const auto found = table_.registerNamed_.find(indexed(pattern, index));
             if (found == table_.registerNamed_.end()) {
@@ -245,7 +241,7 @@ void TableReader::readPm4(Tokens tokens) {
     packet.words.emplace_back().fields = kPm4Header;
     tokens = tokens.subspan(2);
     if (std::string_view range = tokens[0]; range[0] == 'b' || (range[0] >= '0' && range[0] <= '9')) {
-        packet.firstRegister = number(take(range, '-'), 16);
+        packet.firstRegister = number(takeUntil(range, '-'), 16);
         packet.endRegister = number(range, 16);
         packet.setsRegisters = packet.name.starts_with("SET_") && packet.name.find("_PAIRS") == std::string_view::npos;
         tokens = tokens.subspan(1);
@@ -257,7 +253,7 @@ void TableReader::readPm4(Tokens tokens) {
 void TableReader::readDma(Tokens tokens) {
     PacketFormat& packet = table_.packets_.emplace_back();
     std::string_view selector = tokens[0];
-    packet.opcode = number(take(selector, '/'), 16);
+    packet.opcode = number(takeUntil(selector, '/'), 16);
     packet.opcodeMask = number(selector, 16);
     packet.name = tokens[1];
     readPacketWords(packet, tokens.subspan(2));

@@ -1,5 +1,7 @@
 #include "decode/tiling/explain.h"
 
+#include "decode/tiling/families.h"
+
 namespace gpuscope::decode {
 namespace {
 
@@ -8,11 +10,8 @@ std::string_view roleOf(const Level& level, unsigned bit) {
     if (level.pipe.holds(bit)) return "pipe";
     if (level.bank.holds(bit)) return "bank";
     if (!level.equation[bit]) return "neighbour";
-    const Terms inside = coordinateTerms(Axis::X, level.microTile.width - 1) |
-                         coordinateTerms(Axis::Y, level.microTile.height - 1) |
-                         coordinateTerms(Axis::Z, level.microTile.depth - 1);
     if (!(level.equation[bit] & ~axisTerms(Axis::Sample))) return "sample";
-    return level.equation[bit] & ~inside ? "block" : "micro tile";
+    return level.equation[bit] & ~termsInside(level.microTile) ? "block" : "micro tile";
 }
 
 }  // namespace

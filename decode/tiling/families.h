@@ -7,6 +7,12 @@
 
 namespace gpuscope::decode {
 
+// The coordinate bits that vary within a tile.
+constexpr Terms termsInside(const Extent& block) {
+    return coordinateTerms(Axis::X, block.width - 1) | coordinateTerms(Axis::Y, block.height - 1) |
+           coordinateTerms(Axis::Z, block.depth - 1);
+}
+
 // A level with its size, and nothing of its tiling yet.
 Level sizedLevel(const Surface& surface, uint32_t index);
 

@@ -40,8 +40,7 @@ void validate(const Surface& surface) {
 }
 
 Terms blockTerms(const Level& level) {
-    return coordinateTerms(Axis::X, level.block.width - 1) | coordinateTerms(Axis::Y, level.block.height - 1) |
-           coordinateTerms(Axis::Z, level.block.depth - 1) | coordinateTerms(Axis::Sample, level.samples - 1);
+    return termsInside(level.block) | coordinateTerms(Axis::Sample, level.samples - 1);
 }
 
 // Turns an offset in one plane of a Z24S8 micro tile into the whole element's, and the byte of the plane's part.

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <stdexcept>
 
+#include "decode/text.h"
 #include "decode/tiling/array_modes.h"
 #include "decode/tiling/swizzle_modes.h"
 
@@ -52,9 +52,7 @@ constexpr ParameterKey kKeys[] = {
     {"constant", "With an equation: XORed into every offset"},
 };
 
-bool sameText(std::string_view a, std::string_view b) {
-    return std::ranges::equal(a, b, [](uint8_t x, uint8_t y) { return std::tolower(x) == std::tolower(y); });
-}
+bool sameText(std::string_view a, std::string_view b) { return text::lowerCase(a) == text::lowerCase(b); }
 
 class Reader {
 public:

@@ -17,6 +17,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "decode/tiling/families.h"
+
 namespace gpuscope::decode {
 namespace {
 
@@ -67,11 +69,6 @@ constexpr CrowdedBlock kCrowdedBlocks[] = {
 
 constexpr size_t kColumnBits = 2;
 constexpr Terms kPixelTile = coordinateTerms(Axis::X, 7) | coordinateTerms(Axis::Y, 7);
-
-Terms termsInside(const Extent& block) {
-    return coordinateTerms(Axis::X, block.width - 1) | coordinateTerms(Axis::Y, block.height - 1) |
-           coordinateTerms(Axis::Z, block.depth - 1);
-}
 
 // The x and y terms, from the lowest bit up; of two with the same bit, the one on `lead` comes first.
 Equation ascending(Terms terms, Axis lead = Axis::X) {
