@@ -2,8 +2,8 @@
 #include "decode/nir/driver_log.h"
 
 #include <algorithm>
-#include <stdexcept>
 #include <set>
+#include <stdexcept>
 #include <utility>
 
 #include "decode/text.h"
@@ -167,7 +167,8 @@ private:
     uint32_t number_ = 0;
 };
 
-bool isPadding(uint32_t word) { return word >> 16 == 0xbf80 || word == 0xbf9f0000; }  // s_nop, s_code_end
+// s_nop, s_code_end, and the s_waitcnt_depctr that Mesa puts between the parts of a GFX11 shader.
+bool isPadding(uint32_t word) { return word >> 16 == 0xbf80 || word == 0xbf9f0000 || word == 0xbf880fff; }
 
 // A literal that the driver relocates is printed as zero, or is added to the program counter.
 bool isSame(const PrintedInstruction& printed, const Instruction& instruction, std::span<const uint32_t> words,

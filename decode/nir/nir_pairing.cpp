@@ -1,7 +1,7 @@
 // Finds the NIR that a printed listing was compiled from.
 //
 // radeonsi prints a main part's NIR when the program is linked, and listings when they are first drawn with. Only the
-// hash of the source ties the two, and in Mesa 22 it is zero for the driver's own shaders.
+// hash of the source ties the two, and up to Mesa 25 it is zero for the driver's own shaders.
 #include <algorithm>
 
 #include "decode/nir/driver_log.h"
@@ -9,12 +9,14 @@
 namespace gpuscope::decode {
 namespace {
 
+// Mesa 25 prints a hash of zero in a listing's key, and leaves it out of the NIR.
+std::string_view unlessZero(std::string_view hash) { return hash.find_first_not_of("{0x, }") == hash.npos ? "" : hash; }
+
 std::string_view hashOf(const NirShader& shader) {
-    return shader.properties.contains("source_blake3") ? shader.property("source_blake3")
-                                                       : shader.property("source_sha1");
+    return unlessZero(shader.property(shader.properties.contains("source_blake3") ? "source_blake3" : "source_sha1"));
 }
 
-bool hasHash(const NirShader& shader) { return hashOf(shader).find_first_not_of("{0x, }") != std::string::npos; }
+bool hasHash(const NirShader& shader) { return !hashOf(shader).empty(); }
 
 std::string_view stageOf(const PrintedListing& listing) {
     constexpr std::pair<std::string_view, std::string_view> kStages[] = {{"Vertex", "vertex"},
@@ -106,7 +108,7 @@ NirPairing findNir(const DriverLog& log, const PrintedListing& listing, std::str
     } else {
         const auto fits = [&](const PrintedNir& nir) {
             return !nir.isHandedOver && !nir.isForOneVariant && nir.shader.stage == stageOf(listing) &&
-                   hashOf(nir.shader) == listing.sourceHash;
+                   hashOf(nir.shader) == unlessZero(listing.sourceHash);
         };
         pairing.compiled = lastNir(log, listing.logLine, programName, fits);
         if (!pairing.compiled) return pairing;

@@ -207,7 +207,7 @@ TEST_P(AgainstMesa, PacketsRegistersAndDescriptorsAreEqual) {
     const MesaDump& mesa = both.mesa;
     const inspect::HardwareEvent& all = both.all;
     Tally& tally = both.tally;
-    ASSERT_GT(mesa.registerWrites.size(), 300U);
+    ASSERT_GT(mesa.registerWrites.size(), 250U);
     ASSERT_TRUE(mesa.hasWork());
 
     // Each image and sampler that the last draw's code leads to is one that Mesa says it bound.

@@ -28,7 +28,9 @@ TEST(KernelCheck, IsSilentOnTheCorrectKernels) {
     for (const char* chip : {"pitcairn", "polaris10"}) {
         const Outcome outcome = withBugs(chip, "0");
         EXPECT_EQ(outcome.status, 0) << outcome;
-        EXPECT_THAT(outcome.err, testing::EndsWith("findings in kernels 0, dispatches executed 4\n"));
+        EXPECT_THAT(
+            outcome.err,
+            testing::ContainsRegex("findings in kernels 0, dispatches executed [4-9]\n$"));  // A new Mesa adds its own.
     }
 }
 

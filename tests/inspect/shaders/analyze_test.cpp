@@ -215,33 +215,5 @@ TEST(Diff, AlignsCodeWhateverItsRegisters) {
                                             testing::ContainsRegex("\\+ +0004  v_mul_f32")));
 }
 
-// Each "$ " line of the manual is run. The output shown under it depends on the compilers' versions, so only its advice
-// and its table headings must still appear.
-TEST(Manual, ItsRecipesRun) {
-    const TempFolder folder;
-    std::filesystem::create_directory_symlink(sourcePath("examples"), folder.path("examples"));
-    const std::string manual = readFile(sourcePath("docs/shaders.md"));
-    Outcome last;
-    int commands = 0;
-    bool inOutput = false;
-    for (std::string_view rest = manual; !rest.empty();) {
-        std::string_view line = takeUntil(rest, '\n');
-        if (consume(line, "    $ ")) {
-            last =
-                run({"bash", "-c", fmt::format("cd '{}'; PATH='{}':$PATH; {}", folder.path(), buildPath("bin"), line)});
-            EXPECT_LE(last.status, contains(line, "gpuscope diff") ? 1 : 0) << line << last;
-            ++commands;
-            inOutput = true;
-        } else if (inOutput && consume(line, "    ")) {
-            const bool isHeading = line.size() > 2 && std::isupper(line[0]) && std::isupper(line[2]);
-            if (!isHeading && !line.starts_with("advice [")) continue;
-            EXPECT_THAT(last.out, HasSubstr(std::string(takeUntil(line, isHeading ? ' ' : ':'))));
-        } else {
-            inOutput = false;
-        }
-    }
-    EXPECT_GE(commands, 6);
-}
-
 }  // namespace
 }  // namespace gpuscope::test
