@@ -155,7 +155,7 @@ private:
     void addLog(const std::string& path, const DriverLog& log) {
         for (const Chip& chip : chips()) {
             for (const PrintedListing& listing : log.listings) {
-                if (listing.instructions.empty()) continue;
+                if (listing.instructions.empty() || !listing.hasEncodings) continue;
                 Shader shader = shaderOfListing(chip, log, listing, options_.waveSize);
                 shader.origin = fmt::format("{}:{}", path, listing.logLine + 1);
                 keep(std::move(shader));

@@ -98,6 +98,8 @@ void restrictFiles() {
     };
     const fs::path scratch = folderFrom("TMPDIR");
     allow(scratch, changes);
+    // A Mesa that was built without memfd_create, as conda-forge's is, makes its anonymous files there.
+    setenv("XDG_RUNTIME_DIR", scratch.c_str(), 1);
     allow(moveCaches(scratch), changes);
     const uint64_t writes = changes & (LANDLOCK_ACCESS_FS_WRITE_FILE | kTruncate);
     allow("/proc/self/task", writes);  // The names of threads.

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/support/process.h"
+#include "tests/vgpu/mesa_version.h"
 #include "tests/vgpu/recording.h"
 
 namespace gpuscope::test {
@@ -24,7 +25,13 @@ Outcome withBugs(const std::string& chip, const std::string& bugs, const std::ve
     return checked(chip, {kPiglit + "/bin/cl-program-tester", folder.write("planted.cl", source)}, options);
 }
 
-TEST(KernelCheck, IsSilentOnTheCorrectKernels) {
+class PlantedKernels : public testing::Test {
+    void SetUp() override {
+        if (usesRusticl()) GTEST_SKIP() << "rusticl takes no inline assembly, and gives no source lines";
+    }
+};
+
+TEST_F(PlantedKernels, IsSilentOnTheCorrectKernels) {
     for (const char* chip : {"pitcairn", "polaris10"}) {
         const Outcome outcome = withBugs(chip, "0");
         EXPECT_EQ(outcome.status, 0) << outcome;
@@ -34,7 +41,7 @@ TEST(KernelCheck, IsSilentOnTheCorrectKernels) {
     }
 }
 
-TEST(KernelCheck, NamesTheKernelItemInstructionAndLineOfEachBug) {
+TEST_F(PlantedKernels, NamesTheKernelItemInstructionAndLineOfEachBug) {
     const Outcome outcome = withBugs("hawaii", "overrun | underrun | race | unwritten | no_wait");
     EXPECT_EQ(outcome.status, 1) << outcome;
     EXPECT_THAT(outcome.err, HasSubstr("kernel neighbour, launch 0 [outside-buffer]\n"
@@ -49,13 +56,13 @@ TEST(KernelCheck, NamesTheKernelItemInstructionAndLineOfEachBug) {
     EXPECT_THAT(outcome.err, HasSubstr("findings in kernels 5,"));
 }
 
-TEST(KernelCheck, ReportsAsJsonInTheLastLine) {
+TEST_F(PlantedKernels, ReportsAsJsonInTheLastLine) {
     const Outcome outcome = withBugs("hawaii", "overrun", {"--json"});
     EXPECT_EQ(outcome.status, 1) << outcome;
     EXPECT_THAT(outcome.err, ContainsRegex(R"("rule":"outside-buffer".*"item":.255,0,0.*"line":42.*[}][}]\s$)"));
 }
 
-TEST(KernelCheck, FindsLanesThatMissABarrierOrShareAByte) {
+TEST_F(PlantedKernels, FindsLanesThatMissABarrierOrShareAByte) {
     const Outcome outcome = withBugs("vega10", "same_store | divergent | lds_overrun");
     EXPECT_THAT(outcome.err, HasSubstr("another lane of the same store gives another value"));
     EXPECT_THAT(outcome.err, HasSubstr("127 of the group's 128 work-items are at this barrier; local work-item "
@@ -64,7 +71,7 @@ TEST(KernelCheck, FindsLanesThatMissABarrierOrShareAByte) {
     EXPECT_THAT(outcome.err, HasSubstr("findings in kernels 3,"));
 }
 
-TEST(KernelCheck, FindsAWaveThatLeavesBeforeABarrier) {
+TEST_F(PlantedKernels, FindsAWaveThatLeavesBeforeABarrier) {
     EXPECT_THAT(withBugs("polaris10", "early_return").err, HasSubstr("local work-item (64, 0, 0) has ended"));
 }
 

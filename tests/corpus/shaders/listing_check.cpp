@@ -58,7 +58,9 @@ std::vector<std::string> vliwRegisters(std::string_view text) {
         consume(rest, "[");
         std::optional<int64_t> number = takeNumber(rest);
         if (!number) continue;
-        if (text[at] == 'T' && *number < 4) number = 127 - *number;
+        // AMD numbers the clause temporaries from R127 down, and a newer Mesa from R124 up. It prints R123 as PV or PS.
+        if (text[at] == 'T' || *number >= 124) number = 124;
+        if (*number == 123) continue;
         rest = rest.substr(0, rest.find_first_of(" ,|"));
         registers.push_back(fmt::format("{}.{}", *number, after(rest, ".")));
     }
@@ -99,7 +101,7 @@ void ListingCheck::checkLog(std::string_view text, const std::string& origin) {
                     fmt::format("{}: {} has {} definitions", origin, value.name, value.definitions.size()));
     }
     for (const PrintedListing& listing : log.listings) {
-        if (listing.instructions.empty() || !seen_.insert(listing.words()).second) continue;
+        if (listing.instructions.empty() || !listing.hasEncodings || !seen_.insert(listing.words()).second) continue;
         const std::optional<size_t> compiled = findNir(log, listing).compiled;
         const NirShader* nir = compiled ? &log.nir[*compiled].shader : nullptr;
         if (!nir) ++explained["no NIR was printed: " + (listing.isVliw ? "copy or fetch shader" : listing.title)];

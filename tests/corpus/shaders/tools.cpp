@@ -50,6 +50,7 @@ std::string driverLogOf(const decode::Chip& chip, const std::vector<std::string>
     capture::Launch launch;
     inspect::useVirtualChip(launch, chip, inspect::Unexecutable::IsSkipped);
     inspect::printShaders(launch);
+    if (chip.generation < decode::Generation::Gfx8) launch.prepend("AMD_DEBUG", "usellvm");  // ACO prints no encodings.
     RunOptions options{environment};
     options.environment.push_back("PIGLIT_PLATFORM=surfaceless_egl");
     for (const auto& [name, value] : launch.environment)
