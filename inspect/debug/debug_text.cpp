@@ -88,6 +88,10 @@ std::string stopText(const DebugTarget& target, const DebugState& state) {
     }
 }
 
+uint64_t registerBits(const std::vector<uint32_t>& file, size_t at, size_t stride, const NumberFormat& format) {
+    return (format.bytes == 8 && at + stride < file.size() ? uint64_t{file[at + stride]} << 32 : 0) | file[at];
+}
+
 std::vector<uint16_t> generalSgprs(const DebugTarget& target) {
     std::vector<uint16_t> numbers(std::min<uint32_t>(target.shader.sgprs, sgpr::kGeneralCount));
     std::iota(numbers.begin(), numbers.end(), 0);

@@ -25,6 +25,9 @@ std::string touchText(const DebugTarget& target, const debug::Touch& touch,
 // Why it has stopped. Empty after a plain step or choice.
 std::string stopText(const DebugTarget& target, const DebugState& state);
 
+// The word at `at` of a register file. A format of 8 bytes takes the next register too, which is `stride` words on.
+uint64_t registerBits(const std::vector<uint32_t>& file, size_t at, size_t stride, const debug::NumberFormat& format);
+
 // The scalar registers that the launch has, by their numbers in decode::sgpr; and those with names, such as EXEC.
 std::vector<uint16_t> generalSgprs(const DebugTarget& target);
 struct SpecialRegister {

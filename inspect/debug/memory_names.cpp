@@ -114,6 +114,18 @@ void nameMemory(DebugTarget& target, const std::vector<std::string>& baseTypes) 
     }
 }
 
+bool DebugTarget::isAlias(const debug::Symbol& symbol) const {
+    return std::ranges::count(regions, symbol.name, &Region::resource) &&
+           !std::ranges::count(regions, symbol.name, &Region::name);
+}
+
+debug::Span DebugTarget::byteOf(const std::string& resource, uint64_t byte) const {
+    for (const Region& region : regions)
+        if (region.resource == resource && byte - region.offsetInResource < region.size)
+            return {Space::Global, region.address + byte - region.offsetInResource, 1};
+    throw std::runtime_error(fmt::format("the launch's code uses no binding that holds byte {} of {}", byte, resource));
+}
+
 const Region* DebugTarget::regionAt(uint64_t address) const {
     const auto found = std::ranges::find_if(
         regions, [&](const Region& region) { return distance(region.address, address) < region.size; });

@@ -39,6 +39,10 @@ struct DebugTarget {
     const std::string& name() const { return code.functions[0].name; }
     // "matmul on hawaii: 64x64x1 work-items in groups of 8x8x1".
     std::string summary() const;
+    // Whether it is a resource's id, for a buffer that has a name too.
+    bool isAlias(const debug::Symbol& symbol) const;
+    // Throws when the launch is not given that byte of the resource.
+    debug::Span byteOf(const std::string& resource, uint64_t byte) const;
     // Null where there is none.
     const Region* regionAt(uint64_t address) const;
     // As an expression would name it: "product[5]", "lds[12]+2". Otherwise the address.

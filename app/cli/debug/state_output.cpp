@@ -179,9 +179,7 @@ void showBuffers(Console& console, const Typed&) {
     Table table({"Name", "Type", "Value", ">Bytes", "Resource", "Note"});
     Json& list = console.record["names"] = Json::array();
     for (const debug::Symbol& symbol : target.symbols) {
-        if (std::ranges::count(target.regions, symbol.name, &Region::resource) &&
-            !std::ranges::count(target.regions, symbol.name, &Region::name))
-            continue;
+        if (target.isAlias(symbol)) continue;
         std::vector<std::string> row{symbol.name, symbol.type.name(), valueText(symbol.type, symbol.bits)};
         Json& json =
             list.emplace_back(Json{{"name", row[0]}, {"type", row[1]}, {"text", row[2]}, {"bits", symbol.bits}});

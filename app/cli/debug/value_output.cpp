@@ -67,11 +67,6 @@ debug::Value evaluateFor(Console& console, const Typed& typed) {
     return converts ? console.debugger.evaluate(fmt::format("({})({})", format.name, typed.arguments)) : value;
 }
 
-// A format of 8 bytes takes the next register too.
-uint64_t registerBits(const std::vector<uint32_t>& file, size_t at, size_t stride, const NumberFormat& format) {
-    return (format.bytes == 8 && at + stride < file.size() ? uint64_t{file[at + stride]} << 32 : 0) | file[at];
-}
-
 Json showVgpr(Console& console, size_t index, const NumberFormat& format) {
     const DebugState& state = console.state();
     Json json = {{"name", fmt::format("v{}", index)}, {"lanes", Json::array()}, {"changed", Json::array()}};
