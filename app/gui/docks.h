@@ -23,6 +23,7 @@ inline constexpr Preset kPresets[] = {
     {"Packets", {236, 0, 1364, 1600, 0}, {600, 235}, "Packets"},
     {"Draw", {236, 664, 700, 1140, 460}, {455, 380}, "Texture, History, Mesh, Timings"},
     {"Edit", {236, 0, 1364, 1600, 0}, {250, 585}, "State, Edit"},
+    {"Debugger", {200, 500, 900, 1230, 370}, {410, 425}, "Debugger, Lanes, Memory, Watch"},
 };
 
 class Docks {

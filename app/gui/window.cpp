@@ -16,6 +16,7 @@
 #include "inspect/explore/event_briefs.h"
 #include "inspect/explore/explorer.h"
 #include "viewers/draws/panes.h"
+#include "viewers/debug/debug_panes.h"
 #include "viewers/events/event_pane.h"
 #include "viewers/events/timeline.h"
 #include "viewers/panes.h"
@@ -99,6 +100,12 @@ void Window::makePanes() {
     add(Quarter::Code, {makeMeshPane, makeEditPane});
     add(Quarter::Hardware, {makeHistoryPane});
     add(Quarter::Usage, {makeTimingPane, makeMessagePane});
+    const DebugPanes debug = makeDebugPanes(context_);
+    for (const auto& [pane, quarter] : {std::pair(debug.code, Quarter::Code),
+                                        {debug.lanes, Quarter::Hardware},
+                                        {debug.memory, Quarter::Picture},
+                                        {debug.watch, Quarter::Usage}})
+        docks_.add(pane, quarter);
 }
 
 void Window::makeStatusBar() {

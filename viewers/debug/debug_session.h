@@ -83,6 +83,7 @@ protected:
     virtual void showState() = 0;
 
     const DebugAnswers& answers() const { return session_->answers(); }
+    bool hasTarget() const { return shown_ != nullptr; }
     const inspect::DebugTarget& target() const { return *shown_; }
     const inspect::DebugState& state() const { return answers().state; }
 

@@ -28,7 +28,7 @@ public:
             if (cell.x() >= 0 && cell.y() >= 0) chooseLane(unsigned(cell.y() * kSide + cell.x()));
         };
         scalars_->onResize = [this] {
-            if (answers().target) showScalars();
+            if (hasTarget()) showScalars();
         };
         squareCaption_->setFont(smallFont());
         auto* scalarCaption = new Caption({{"SGPRs", Tone::Scalar}});

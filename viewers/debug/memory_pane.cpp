@@ -29,7 +29,7 @@ public:
             updateButtons();
         };
         grid_->onResize = [this] {
-            if (answers().target) showGrid();
+            if (hasTarget()) showGrid();
         };
         connect(grid_->addAction("Who wrote it?"), &QAction::triggered, [this] { findWriters(); });
         connect(grid_->addAction("Watch it"), &QAction::triggered, [this] { watch(); });
