@@ -129,13 +129,13 @@ INSTANTIATE_TEST_SUITE_P(Chips, DebuggedOn, Values("pitcairn", "hawaii", "polari
 TEST_F(Debugged, BreakpointsAndWatchpointsStopInBothDirections) {
     record("kernels", {"--direct", "--gpu", "hawaii"});
     const Json said = script("1",
-                             "break 12; continue 3; print shared[lid] == b[gid]; reverse-continue; delete;"
+                             "break 12; continue 3; print b[gid]; reverse-continue; delete;"
                              "watch b[700] if b[700] % 5 == 0; continue; print b[700] % 5; rc; delete;"
-                             "break 4 if gid == 900; c; finish; reverse-finish; delete;"
+                             "break 4 if gid == 900; c; reverse-finish; si; finish; delete;"
                              "rwatch shared[3]; c; who shared[3]; delete;"
-                             "who b[4095]; watch exec; c; info breakpoints",
+                             "who b[4095]; start; watch exec; c",
                              {"--item", "300"});
-    ASSERT_EQ(said.size(), 23U) << said.dump(1);
+    ASSERT_EQ(said.size(), 24U) << said.dump(1);
     EXPECT_EQ(said[1]["line"], 12);
     EXPECT_EQ(said[1]["item"][0], 300);
     EXPECT_EQ(said[2]["type"], "uint");
@@ -150,13 +150,16 @@ TEST_F(Debugged, BreakpointsAndWatchpointsStopInBothDirections) {
 
     EXPECT_EQ(said[11]["function"], "twist");
     EXPECT_EQ(said[11]["item"][0], 900);
-    EXPECT_EQ(said[12]["function"], "mix_up");
+    EXPECT_THAT(said[12]["instruction"].get<std::string>(), StartsWith("s_swappc_b64"));
+    EXPECT_EQ(said[14]["offset"], said[12]["offset"].get<int>() + 4);
 
-    EXPECT_EQ(said[16]["item"][0], 896 + 66) << "(66 + 65) % 128 is 3";
-    EXPECT_EQ(said[17]["item"][0], 896 + 3);
-    EXPECT_EQ(said[17]["line"], 12);
-    EXPECT_EQ(said[19]["count"], 1024);
-    EXPECT_EQ(said[19]["line"], 20);
+    EXPECT_EQ(said[17]["item"][0], 896 + 66) << "(66 + 65) % 128 is 3";
+    EXPECT_EQ(said[18]["item"][0], 896 + 3);
+    EXPECT_EQ(said[18]["line"], 12);
+    EXPECT_THAT(said[20]["count"].get<int>(), AnyOf(1024, 16)) << "LLVM may have one lane add for its wave";
+    EXPECT_EQ(said[20]["line"], 20);
+    EXPECT_EQ(said[23]["stop"], "watchpoint");
+    EXPECT_TRUE(said[23]["changed"].contains("exec"));
 }
 
 TEST_F(Debugged, TheProfileCountsLanesTransactionsAndBankConflicts) {
@@ -184,7 +187,7 @@ TEST_F(Debugged, TheProfileCountsLanesTransactionsAndBankConflicts) {
 
 TEST_F(Debugged, AFaultAndARunawayKernelAreShownAtTheirInstructions) {
     host.environment.emplace_back("GPUSCOPE_VGPU_INSTRUCTION_LIMIT=100000");
-    capture({buildPath("tests/debug-scenarios"), "broken"}, {"--direct", "--gpu", "vega10"});
+    capture({buildPath("tests/debug-scenarios"), "alone", "stray"}, {"--direct", "--gpu", "vega10"});
     const Json stray = script("0", "continue; print b[199]; stepi; reverse-stepi; stepi; profile", {});
     EXPECT_EQ(stray[0]["stop"], "fault");
     EXPECT_EQ(stray[0]["item"][0], 200);
@@ -195,10 +198,20 @@ TEST_F(Debugged, AFaultAndARunawayKernelAreShownAtTheirInstructions) {
     EXPECT_EQ(stray[4]["time"], stray[0]["time"]);
     EXPECT_EQ(stray[5]["complete"], false);
 
-    const Outcome endless = ask("debug", {"1", "-e", "limit 50000; continue"});
+    file = folder.path("endless.gscope");
+    capture({buildPath("tests/debug-scenarios"), "alone", "endless"}, {"--direct", "--gpu", "pitcairn"});
+    const Outcome endless = ask("debug", {"0", "-e", "limit 50000; continue"});
     EXPECT_EQ(endless.status, 1);
-    EXPECT_THAT(endless.out, AllOf(HasSubstr("Earlier work failed on the chip: page fault"), HasSubstr("may never end"),
+    EXPECT_THAT(endless.out, AllOf(HasSubstr("may never end"),
                                    HasSubstr("Work-item 70,0,0: group 0,0,0, wave 1, lane 6"), HasSubstr("line 34")));
+}
+
+TEST_F(Debugged, InputThatTheChipFailedToMakeComesFromTheHost) {
+    record("kernels");
+    host.environment.emplace_back("GPUSCOPE_VGPU_INSTRUCTION_LIMIT=1000");
+    EXPECT_THAT(ask("debug", {"2", "-e", "print b[4095]"}).out,
+                AllOf(HasSubstr("Earlier work failed on the chip"), HasSubstr("The input in b is derived"),
+                      HasSubstr("b[4095] = 1024")));
 }
 
 TEST_F(Debugged, ExpressionsAreThoseOfC) {

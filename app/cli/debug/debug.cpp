@@ -136,7 +136,7 @@ inspect::Debugger openDebugger(const Arguments& arguments) {
 
 int run(const Arguments& arguments) {
     std::vector<std::string> texts;
-    for (const std::string& path : arguments.scripts) texts.push_back(inspect::readInputFile(path));
+    for (const std::string& path : arguments.scripts) texts.push_back(inspect::readTextFile(path));
     texts.insert(texts.end(), arguments.commands.begin(), arguments.commands.end());
     inspect::Debugger debugger = openDebugger(arguments);
     Interpreter interpreter(debugger, arguments.json);

@@ -1,4 +1,5 @@
 // OpenCL launches to step through. The tests name the lines of this source by their numbers.
+// Clover 22 crashes on a local argument whose type is a typedef.
 #define CL_TARGET_OPENCL_VERSION 110
 #include <CL/cl.h>
 #include <dlfcn.h>
@@ -10,7 +11,7 @@
 namespace {
 
 constexpr const char* kSource = R"(typedef uint word;
-#define KERNEL(name) kernel void name(global word* a, global word* b, local word* shared, int rounds)
+#define KERNEL(name) kernel void name(global word* a, global word* b, local uint* shared, int rounds)
 __attribute__((noinline)) uint twist(uint x) {
     return x * 2654435761u ^ (x >> 3);
 }
@@ -96,7 +97,7 @@ void launchAll(std::initializer_list<Launch> launches) {
 
 SCENARIO(kernels) { launchAll({{"fill", 1024, 128}, {"mix_up", 1024}, {"strides", 256}}); }
 
-SCENARIO(broken) { launchAll({{"stray", 256}, {"endless", 128}}); }
+SCENARIO(alone) { launchAll({{scenarioArgument(), 256}}); }
 
 // CLBlast's product of two square matrices of the given side.
 SCENARIO(gemm) {
