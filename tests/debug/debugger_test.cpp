@@ -2,6 +2,7 @@
 #include <random>
 
 #include "inspect/debug/debug_text.h"
+#include "inspect/runs/mesa_files.h"
 #include "tests/capture/captured.h"
 
 namespace gpuscope::test {
@@ -12,6 +13,8 @@ using namespace testing;
 using enum Direction;
 using enum debug::StopReason;
 using Json = nlohmann::json;
+
+constexpr const char* kNoLines = "rusticl gives kernels no line table";
 
 class Debugged : public Captured {
 protected:
@@ -66,6 +69,7 @@ protected:
 };
 
 TEST_P(DebuggedOn, SteppingBackAndForwardAgainGivesTheSameState) {
+    if (usesRusticl()) GTEST_SKIP() << kNoLines;
     record("kernels");
     open(1, GetParam(), {300, 0, 0});
     Debugger& debugger = *debugger_;
@@ -127,6 +131,7 @@ INSTANTIATE_TEST_SUITE_P(Chips, DebuggedOn, Values("pitcairn", "hawaii", "polari
                          [](const auto& instance) { return instance.param; });
 
 TEST_F(Debugged, BreakpointsAndWatchpointsStopInBothDirections) {
+    if (usesRusticl()) GTEST_SKIP() << kNoLines;
     record("kernels", {"--direct", "--gpu", "hawaii"});
     const Json said = script("1",
                              "break 12; continue 3; print b[gid]; reverse-continue; delete;"
@@ -163,6 +168,7 @@ TEST_F(Debugged, BreakpointsAndWatchpointsStopInBothDirections) {
 }
 
 TEST_F(Debugged, TheProfileCountsLanesTransactionsAndBankConflicts) {
+    if (usesRusticl()) GTEST_SKIP() << kNoLines;
     record("kernels");
     const Json lines = script("2", "profile")[0]["lines"];
     const auto count = [&](int line, const char* name) {
@@ -186,6 +192,7 @@ TEST_F(Debugged, TheProfileCountsLanesTransactionsAndBankConflicts) {
 }
 
 TEST_F(Debugged, AFaultAndARunawayKernelAreShownAtTheirInstructions) {
+    if (usesRusticl()) GTEST_SKIP() << kNoLines;
     host.environment.emplace_back("GPUSCOPE_VGPU_INSTRUCTION_LIMIT=100000");
     capture({buildPath("tests/debug-scenarios"), "alone", "stray"}, {"--direct", "--gpu", "vega10"});
     const Json stray = script("0", "continue; print b[199]; stepi; reverse-stepi; stepi; profile", {});

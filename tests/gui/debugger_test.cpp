@@ -1,6 +1,7 @@
 // The debugger's panes, worked with the mouse and the keyboard on the example that multiplies matrices.
 #include <QLineEdit>
 
+#include "inspect/runs/mesa_files.h"
 #include "tests/gui/user.h"
 #include "viewers/debug/value_grid.h"
 #include "viewers/parts/listing.h"
@@ -13,6 +14,10 @@ using namespace viewers;
 
 class Debugging : public User {
 protected:
+    void SetUp() override {
+        if (inspect::usesRusticl()) GTEST_SKIP() << "rusticl gives kernels no line table";
+    }
+
     std::string status() const { return caption("Debugger status"); }
     std::string item() const { return find<QLineEdit>("Work-item")->text().toStdString(); }
 
@@ -83,8 +88,27 @@ TEST_F(Debugging, StepsBothWaysStopsAtBreakpointsAndProfiles) {
     click("Go to the instruction that wrote the value");
     EXPECT_EQ(item(), "8,3,0");
 
-    clickRow("Event tree", "1 ");
+    clickRow("Event tree", "1 cl");
     EXPECT_THAT(explanation("Debugger"), HasSubstr("Select an OpenCL launch"));
+}
+
+TEST_F(Debugging, AByteOfTheBufferLeadsToTheInstructionThatWroteIt) {
+    open({capture("matmul", {"hawaii"}), 0});
+    choose("Which buffer", "product");
+    enter("Go to an offset or a GPU address", "0x316");
+    clickPart("Chosen byte", "who wrote it?");
+    EXPECT_TRUE(isSeen("VGPRs"));
+    EXPECT_EQ(item(), "5,3,0");
+    EXPECT_THAT(status(), AllOf(HasSubstr("wrote product[197]+2"), HasSubstr("line 19")));
+    choose("Format of the memory", "float");
+    auto* memory = find<ValueGrid>("Memory values");
+    EXPECT_EQ(memory->cellAt(*memory->current()).text, "0");
+    press("F6");
+    EXPECT_EQ(memory->cellAt(*memory->current()).text, "0.5");
+    EXPECT_TRUE(memory->cellAt(*memory->current()).hasChanged);
+
+    choose("Chip to debug on", "vega10");
+    EXPECT_THAT(lines("Debugged code"), HasSubstr("global_store_dword"));
 }
 
 }  // namespace

@@ -37,10 +37,10 @@ public:
     ~Running() { std::signal(SIGINT, previousHandler_); }
 
 private:
-    // The cursor goes back to the start of the line, which is then wiped by whatever is printed next.
+    // The share of work-groups that have run. Whatever is printed next covers it.
     bool keepsGoing(uint64_t done, uint64_t total) const {
         if (std::chrono::steady_clock::now() - start_ > std::chrono::seconds(1) && isatty(STDERR_FILENO))
-            fmt::print(stderr, "\r{}/{} groups\r", done, total);
+            fmt::print(stderr, "\r{:3.0f}%\r", 100 * double(done) / double(total));
         return !isInterrupted;
     }
 
