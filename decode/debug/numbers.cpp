@@ -15,7 +15,7 @@ using enum Kind;
 
 constexpr NumberFormat kFormats[] = {
     {"hex", Raw, 4, 8},
-    {"float", Float, 4, 14},
+    {"float", Float, 4, 12},
     {"int", Signed, 4, 11},
     {"uint", Unsigned, 4, 10},
     {"half", Float, 2, 10},

@@ -94,7 +94,7 @@ TEST_F(Debugging, StepsBothWaysStopsAtBreakpointsAndProfiles) {
 
 TEST_F(Debugging, AByteOfTheBufferLeadsToTheInstructionThatWroteIt) {
     open({capture("matmul", {"hawaii"}), 0});
-    choose("Which buffer", "product");
+    choose("Which buffer", "argument product");
     enter("Go to an offset or a GPU address", "0x316");
     clickPart("Chosen byte", "who wrote it?");
     EXPECT_TRUE(isSeen("VGPRs"));
@@ -102,6 +102,7 @@ TEST_F(Debugging, AByteOfTheBufferLeadsToTheInstructionThatWroteIt) {
     EXPECT_THAT(status(), AllOf(HasSubstr("wrote product[197]+2"), HasSubstr("line 19")));
     choose("Format of the memory", "float");
     auto* memory = find<ValueGrid>("Memory values");
+    ASSERT_TRUE(memory->current());
     EXPECT_EQ(memory->cellAt(*memory->current()).text, "0");
     press("F6");
     EXPECT_EQ(memory->cellAt(*memory->current()).text, "0.5");

@@ -136,15 +136,17 @@ private:
         const auto nameAt = [this, span](QPoint cell) {
             return toQt(target().nameOf(span.space, span.address + offsetOf(cell)));
         };
-        grid_->setContents(
-            {int(std::min<uint64_t>((count + across - 1) / across, INT_MAX / 2)),
-             int(across),
-             letters,
-             format().columns,
-             at,
-             [=](int row) { return GridCell{nameAt({0, row})}; },
-             {},
-             [=](QPoint cell) { return nameAt(cell) + "\nDouble-click to go to the instruction that wrote it"; }});
+        grid_->setContents({int(std::min<uint64_t>((count + across - 1) / across, INT_MAX / 2)),
+                            int(across),
+                            letters,
+                            format().columns,
+                            at,
+                            [=](int row) { return GridCell{nameAt({0, row})}; },
+                            {},
+                            [=](QPoint cell) {
+                                return nameAt(cell) + " = " + at(cell).text +
+                                       "\nDouble-click to go to the instruction that wrote it";
+                            }});
         const uint64_t index = chosen_.value_or(0) / format().bytes;
         const auto cell = chosen_ ? std::optional(QPoint(int(index % across), int(index / across))) : std::nullopt;
         if (hasNewShape || cell != grid_->current()) grid_->setCurrent(cell);

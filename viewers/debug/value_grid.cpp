@@ -105,7 +105,8 @@ void ValueGrid::paintEvent(QPaintEvent*) {
                        : isHeading && cell.isPickedOut ? colourOf(Tone::Accent)
                                                        : colourOf(isHeading ? Tone::Faint : Tone::Text));
         painter.drawText(box.adjusted(kPadding, 0, -kPadding, 0),
-                         Qt::AlignVCenter | (place.x() < 0 ? Qt::AlignLeft : Qt::AlignRight), cell.text);
+                         Qt::AlignVCenter | (place.x() < 0 ? Qt::AlignLeft : Qt::AlignRight),
+                         fontMetrics().elidedText(cell.text, Qt::ElideMiddle, box.width() - kPadding));
         painter.setPen(colourOf(Tone::Accent));
         if (place == current_) painter.drawRect(box.adjusted(0, 0, -1, -1));
     };
