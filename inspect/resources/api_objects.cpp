@@ -115,7 +115,12 @@ private:
             if (index == groups.size()) groups.emplace_back();
             groups[index].members.push_back(&bound);
         }
-        std::ranges::stable_sort(groups, {}, [](const Group& group) { return group.members[0]->position; });
+        // A compute shader gets its first buffers and images in user SGPRs, forwards; in memory they would come last.
+        std::ranges::stable_sort(groups, {}, [&](const Group& group) {
+            const BoundDescriptor& first = *group.members[0];
+            const bool isInline = first.stage == decode::HardwareStage::Cs && first.source.starts_with("user SGPRs");
+            return isInline ? ~first.position : first.position;
+        });
         return groups;
     }
 

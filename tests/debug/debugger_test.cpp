@@ -125,6 +125,7 @@ TEST_P(DebuggedOn, AComputeShaderReadsWhatEarlierDispatchesAndDrawsWrote) {
     EXPECT_EQ(state().view->item, (debug::Triple{3, 20, 0}));
     debugger.resume(Forward);
     EXPECT_EQ(bytesOf("Sums"), expectedBytesOf("Sums"));
+    EXPECT_EQ(bytesOf("Ids"), expectedBytesOf("Ids"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Chips, DebuggedOn, Values("pitcairn", "hawaii", "polaris10", "vega10"),

@@ -17,7 +17,7 @@ bool ShaderPipeline::execute(std::span<const uint32_t> words) {
     decode::PacketWalker walker(registers_.generation(), decode::Ring::Graphics, words);
     const decode::Packet packet = *walker.next();
     registers_.apply(packet, {}, &memory_);
-    if (deviceHold() && deviceHold()->skips(packet)) return true;
+    if (deviceHold() && deviceHold()->skips(packet, registers_)) return true;
     if (packet.is("COPY_DATA") && packet.fault == decode::PacketFault::None) return copyData(words);
     if (packet.is("EVENT_WRITE")) return writeSampleCounts(words);
     const bool isDirect = packet.is("DISPATCH_DIRECT");

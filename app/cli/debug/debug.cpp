@@ -8,6 +8,7 @@
 #include "app/cli/command.h"
 #include "app/cli/debug/console.h"
 #include "app/cli/progress.h"
+#include "app/cli/safe_output.h"
 #include "decode/text.h"
 #include "inspect/cancellation.h"
 #include "inspect/input_file.h"
@@ -40,7 +41,7 @@ private:
     // The share of work-groups that have run. Whatever is printed next covers it.
     bool keepsGoing(uint64_t done, uint64_t total) const {
         if (std::chrono::steady_clock::now() - start_ > std::chrono::seconds(1) && isatty(STDERR_FILENO))
-            fmt::print(stderr, "\r{:3.0f}%\r", 100 * double(done) / double(total));
+            printUnescaped(fmt::format("\r{:3.0f}%\r", 100 * double(done) / double(total)));
         return !isInterrupted;
     }
 

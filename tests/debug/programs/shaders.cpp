@@ -6,6 +6,7 @@ namespace {
 constexpr const char* kCompute = R"(#version 430
 layout(local_size_x = 16, local_size_y = 8) in;
 layout(std430, binding = 0) buffer Sums { uint sums[]; };
+layout(std430, binding = 1) buffer Ids { uint ids[]; };
 uniform sampler2D drawn;
 uniform uint bias;
 shared uint tile[128];
@@ -13,6 +14,7 @@ void main() {
     uint id = gl_GlobalInvocationID.y * 32u + gl_GlobalInvocationID.x;
     tile[gl_LocalInvocationIndex] = sums[id] + uint(255.0 * texelFetch(drawn, ivec2(gl_GlobalInvocationID), 0).r + 0.5);
     barrier();
+    ids[id] = id;
     sums[id] = tile[127u - gl_LocalInvocationIndex] + bias;
 })";
 
@@ -35,6 +37,9 @@ SCENARIO(shaders) {
     glDrawArrays(GL_TRIANGLES, 0, 3);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
 
+    // Of the same size as the other block, so that only its order tells them apart.
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, newBuffer(GL_SHADER_STORAGE_BUFFER));
+    glBufferData(GL_SHADER_STORAGE_BUFFER, GLsizeiptr{4} * kSide * kSide, nullptr, GL_DYNAMIC_COPY);
     // Bound from an offset, so that a byte of the buffer is not the same byte of the block.
     std::vector<GLuint> sums(64 + kSide * kSide, 5);
     const GLuint buffer = newBuffer(GL_SHADER_STORAGE_BUFFER);

@@ -40,10 +40,15 @@ void Hold::arm(uint32_t wanted) {
     header_->isArmed = true;
 }
 
-bool Hold::skips(const decode::Packet& packet) {
-    const bool isDraw = decode::launchKind(packet) == decode::LaunchKind::Draw;
-    header_->skippedDraws += isDraw;
-    return isDraw;
+// The driver's uploads and clears are rectangles. They run until one draw has been skipped, since the debugger then
+// turns to the host anyway; and not in the launch's own event, where one that failed would take the launch with it.
+bool Hold::skips(const decode::Packet& packet, const decode::RegisterState& registers) {
+    constexpr uint32_t kRectangleList = 0x11;
+    if (decode::launchKind(packet) != decode::LaunchKind::Draw) return false;
+    const bool isDrivers = registers.field("VGT_PRIMITIVE_TYPE", "PRIM_TYPE") == kRectangleList;
+    if (isDrivers && !header_->skippedDraws && !header_->isArmed) return false;
+    ++header_->skippedDraws;
+    return true;
 }
 
 bool Hold::keeps(const decode::RegisterState& registers, const Triple& ends, const AddressSpace& memory) {

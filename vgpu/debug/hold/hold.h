@@ -1,6 +1,6 @@
 // The file in which a device process leaves one launch for the debugger: its registers, and a copy of all memory.
 //
-// A device with a hold executes the dispatches before that launch, skips draws, and is never lost.
+// A device with a hold executes the dispatches before that launch, skips the program's draws, and is never lost.
 #pragma once
 
 #include <string>
@@ -37,8 +37,8 @@ public:
     const Header& header() const { return *header_; }
     void arm(uint32_t wanted);
 
-    // True for a draw.
-    bool skips(const decode::Packet& packet);
+    // True for a draw that is not to be executed.
+    bool skips(const decode::Packet& packet, const decode::RegisterState& registers);
     // True when the dispatch is not to be executed.
     bool keeps(const decode::RegisterState& registers, const Triple& ends, const AddressSpace& memory);
     // Takes note of what would have lost the device.
