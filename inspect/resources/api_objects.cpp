@@ -89,11 +89,16 @@ private:
             if (stage_.draw.byApplication ? here && !isTransfer : isTransfer) added.push_back(binding);
         }
         const DeclarationOrder order(api_, stage);
-        const auto isWritable = [](const Binding& binding) {
-            return binding.role == Role::Image || binding.role == Role::StorageBlock;
+        const bool isCompute = stage == replay::Stage::Compute && !stage_.isVliw();
+        const auto isWritable = [&](const Binding& binding) {
+            return binding.role == Role::Image || binding.role == Role::StorageBlock ||
+                   (isCompute && binding.role == Role::AtomicCounters);
         };
         std::ranges::stable_sort(added, {}, [&](const Binding& binding) {
             if (binding.role == Role::Vertices) return size_t{binding.slot};
+            // Mesa's linker takes blocks from a hash table. With one stage, the API lists them in that order.
+            const bool isBlock = binding.role == Role::StorageBlock || binding.role == Role::UniformBlock;
+            if (isCompute && isBlock && !binding.resource.id.empty()) return size_t{1};
             return binding.role == Role::UniformBlock && binding.resource.id.empty() ? 0
                                                                                      : 1 + order.placeOf(binding.name);
         });
