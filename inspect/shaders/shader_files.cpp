@@ -202,7 +202,9 @@ private:
                     compiled.llvmIr.find("@" + kernel.name + "(") != compiled.llvmIr.rfind("@" + kernel.name + "(");
                 if (!isKernel && !isCalled) continue;
                 kernels += isKernel;
-                addKernel(path, chip, compiled.object, kernel, compiled.llvmIr);
+                Kernel listed = kernel;
+                if (!isKernel) listed.allocation.reset();  // Its registers are counted in its callers'.
+                addKernel(path, chip, compiled.object, listed, compiled.llvmIr);
             }
             if (kernels == 0) throw std::runtime_error("it has no kernel");
             // Only files that the compiler has just read are opened: an object from elsewhere could name any.

@@ -96,7 +96,7 @@ private:
         const QSignalBlocker quiet(submission_);
         submission_->setVisible(!isDump());
         submission_->setMaximum(check_ ? int(check_->submissions) - 1 : INT_MAX);
-        submission_->setSuffix(check_ ? formatted(" of 0 to {}", submission_->maximum()) : "");
+        submission_->setSuffix(check_ ? formatted(" (last: {})", submission_->maximum()) : "");
         if (!submissions.empty()) submission_->setValue(int(submissions[0].submission.number));
         const Rows rows = packetRows(report_, check_);
         tree_->setRows(rows);

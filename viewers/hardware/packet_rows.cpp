@@ -9,6 +9,10 @@ namespace {
 using namespace inspect;
 using Check = std::shared_ptr<const CheckReport>;
 
+std::string problemOf(const decode::Finding& finding) {
+    return finding.field.empty() ? finding.problem : finding.field + ": " + finding.problem;
+}
+
 // The address that a field is a part of.
 std::optional<decode::GpuAddress> addressIn(const decode::Packet& packet, const decode::DecodedWord& word) {
     for (const decode::DecodedField& field : word.fields) {
@@ -36,7 +40,10 @@ QString summaryOf(const decode::Packet& packet, std::span<const decode::DecodedW
         if (word.registerOffset) {
             rest += formatted("{}={:x} ", word.name, word.value);
         } else if (!decode::registerRun(packet).offset) {
-            (addressIn(packet, word) ? addresses : rest) += toQt(word.summary()) + ' ';
+            if (const std::optional<decode::GpuAddress> address = addressIn(packet, word))
+                addresses += formatted("{}={:#x} ", word.name, uint64_t(*address)).remove("_LO").remove("_256B");
+            else
+                rest += toQt(word.summary()) + ' ';
         }
     }
     return (addresses + rest).simplified();
@@ -64,7 +71,7 @@ Row packetRow(const Report& report, const Check& check, const EventSubmission& s
             continue;
         first.push_back(findingRow(placed, {}));
         row.cells[0].tone = Tone::Bad;
-        row.cells[1] = {toQt(placed.finding.problem), Tone::Bad};
+        row.cells[1] = {toQt(problemOf(placed.finding)), Tone::Bad};
     }
     if (const std::optional<Link> buffer = linkToByte(*report, packet.buffer))
         first.push_back({{{formatted("at {:#x}", uint64_t(packet.buffer + packet.offset)), Tone::Text,
@@ -84,9 +91,10 @@ Row findingRow(const PlacedFinding& placed, std::optional<Link> link) {
     for (const std::string& line : placed.inFlight) rows.push_back({{{"in flight: " + toQt(line), Tone::Faint}}});
     QString place = link && placed.submission.event ? formatted("event {}", uint64_t(*placed.submission.event)) : "";
     if (placed.repeats) place += " and " + counted(placed.repeats, "more time");
-    return {{{formatted("{}: {}", nameOf(finding.rule), finding.problem), Tone::Bad, std::move(link), place.trimmed()}},
-            Rows::of(std::move(rows)),
-            true};
+    return {
+        {{formatted("{}: {}", nameOf(finding.rule), problemOf(finding)), Tone::Bad, std::move(link), place.trimmed()}},
+        Rows::of(std::move(rows)),
+        true};
 }
 
 Rows packetRows(const Report& report, const Check& check) {

@@ -113,7 +113,7 @@ Row vectorRow(Words words, Words before, std::optional<size_t> shader, const std
 
 Row wordRow(const decode::DecodedWord& word, std::optional<uint32_t> before) {
     const bool isChanged = before && before != word.value;
-    return {{{toQt(word.name), isChanged ? Tone::Changed : Tone::Memory},
+    return {{{toQt(word.name), isChanged ? Tone::Changed : Tone::Text},
              {formatted("{:08x}", word.value), isChanged ? Tone::Changed : Tone::Text, {}, toQt(word.summary())},
              {.bits = {word.value, ~0U}}},
             {word.fields.size(),
