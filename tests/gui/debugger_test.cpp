@@ -77,6 +77,7 @@ TEST_F(Debugging, StepsBothWaysStopsAtBreakpointsAndProfiles) {
 
     choose("Measured profile", "Profile the launch");
     EXPECT_THAT(caption("Debugger legend"), HasSubstr("bank conflicts"));
+    shoot("gui-debugger");
     choose("What to add", "Watch writes");
     enter("Expression or location", "product[70]");
     click("Continue");

@@ -159,10 +159,6 @@ TEST_F(Draws, AnEditedKernelsBufferIsListedBesideTheOld) {
 // It also gives the manual its pictures.
 TEST_F(Draws, TheKnotIsFollowedAndEdited) {
     open({.path = capture("mosaic", {"polaris10"}), .event = 10});
-    const auto shoot = [&](const char* name) {
-        if (const char* folder = getenv("GPUSCOPE_MANUAL_PICTURES"))
-            root_->grab().save(formatted("{}/{}.png", folder, name));
-    };
     clickMenu({"View", "Draw"});
     clickRemedy("Timings");
     const auto* textures = find<QListWidget>("Textures");

@@ -84,6 +84,11 @@ void User::settle() {
     }
 }
 
+void User::shoot(const char* name) {
+    if (const char* folder = getenv("GPUSCOPE_MANUAL_PICTURES"))
+        root_->grab().save(formatted("{}/{}.png", folder, name));
+}
+
 void User::click(QWidget* widget, QPoint point) {
     QTest::mouseClick(root_->windowHandle(), Qt::LeftButton, {}, widget->mapTo(root_, point));
     settle();

@@ -29,6 +29,8 @@ protected:
     }
 
     void settle();
+    // Saves the window, when scripts/screenshots runs the test.
+    void shoot(const char* name);
 
     // Each waits until the window has answered.
     void click(QWidget* widget, QPoint point);

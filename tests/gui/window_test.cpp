@@ -8,6 +8,7 @@
 #include <QMenu>
 #include <QTabBar>
 #include <QToolButton>
+#include <future>
 #include <random>
 
 #include "app/gui/launch_dialog.h"
@@ -108,6 +109,11 @@ TEST_F(Gui, AnEmptyPaneSaysWhyAndAddsTheRunThatItLacks) {
     EXPECT_THAT(lines("ISA"), HasSubstr("image_sample"));
     choose("Chip", "Replay on rv770");
     EXPECT_THAT(lines("ISA"), HasSubstr("SAMPLE"));
+    clickRow("Event tree", "11 eglSwapBuffers");
+    clickRemedy("Memory slot");
+    EXPECT_THAT(caption("Heading"), StartsWith("Event 13 glDrawArrays")) << "a swap has no descriptor for its picture";
+    EXPECT_TRUE(isSeen("Memory order"));
+    press("Alt+Left, Alt+Left");
     choose("Chip", "polaris10");
     EXPECT_THAT(lines("ISA"), HasSubstr("image_sample"));
 }
@@ -236,6 +242,72 @@ TEST_F(Gui, OpenWritesAScreenshotOrNamesWhatIsWrong) {
     const Outcome outcome = gpuscope({"open", path, "--event", "9", "--screenshot", png}, noDisplay);
     ASSERT_EQ(outcome.status, 0) << outcome;
     EXPECT_EQ(QImage(toQt(png)).size(), QSize(1600, 900));
+}
+
+TEST_F(Gui, LayoutsAreChosenByKeyAndKeptForTheNextWindow) {
+    const std::string path = capture("mosaic", {"navi21"});
+    open({path});
+    press("Ctrl+2");
+    EXPECT_FALSE(isSeen("ISA"));
+    EXPECT_GT(find("Picture")->height(), 600);
+    press("Ctrl+3");
+    EXPECT_GT(find("ISA")->height(), 400);
+    press("Ctrl+1");
+    EXPECT_TRUE(isSeen("Picture") && isSeen("Fields") && isSeen("ISA") && isSeen("Pressure"));
+    window_->rememberLayout();
+    press("Ctrl+4");
+    window_->close();
+
+    open({path});
+    EXPECT_FALSE(isSeen("Packet tree"));
+    window_->rememberLayout();
+    press("F3");
+    EXPECT_TRUE(isSeen("Packet tree"));
+    EXPECT_THAT(currentRow("Packet tree"), HasSubstr("draw of 3 vertices"));
+
+    press("Ctrl+1");
+    click("Enlarge Texture, or put it back (F11)");
+    EXPECT_GT(find("Texture")->width(), window_->width() - 10);
+    clickPart("Layout", "64KB");
+    EXPECT_TRUE(isSeen("Fields") && isSeen("Picture")) << "a link brings the others back";
+}
+
+TEST_F(Gui, ANewerRequestReplacesAStaleOne) {
+    Background thread;
+    std::promise<void> started;
+    std::vector<std::string> seen;
+    const auto note = [&](const std::string& what) { seen.push_back(what); };
+    const auto answer = [&](const char* what) {
+        return [&, what]() -> Background::Delivery { return [&, what] { note(what); }; };
+    };
+    const auto endless = [&] {
+        for (started.set_value(); thread.keepsGoing();) std::this_thread::yield();
+        return answer("running")();
+    };
+    thread.request(&seen, endless, note);
+    started.get_future().wait();
+    thread.request(&started, answer("waiting"), note);
+    thread.request(&started, []() -> Background::Delivery { throw std::runtime_error("failed"); }, note);
+    thread.request(&seen, answer("newest"), note);
+    while (!thread.isIdle()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    EXPECT_THAT(seen, ElementsAre("failed", "newest"));
+}
+
+TEST_F(Gui, MarksWhatALaunchChangedAndCutsItOut) {
+    open({capture("matmul", {})});
+    choose("Which buffer", "argument product");
+    choose("After or before the event", "Changes");
+    EXPECT_THAT(caption("Chosen byte"), HasSubstr("was "));
+    clickTab("Capture");
+    answerDialog(toQt(folder_.path("launch")));
+    click("Make a reproducer of the selected kernel launch");
+    EXPECT_THAT(readFile(folder_.path("launch.c")), HasSubstr("clEnqueueNDRangeKernel"));
+
+    open({sourcePath("examples/shaders/indexing.frag")});
+    clickTab("Compare");
+    choose("Other run", "juniper");
+    EXPECT_THAT(lines("Compared A"), HasSubstr("s_endpgm"));
+    EXPECT_THAT(lines("Compared B"), HasSubstr("EXPORT"));
 }
 
 TEST_F(Gui, AnyRowOfAVeryLongListIsReachedByMakingFew) {

@@ -12,7 +12,6 @@
 #include <QTimer>
 #include <csignal>
 #include <fstream>
-#include <future>
 
 #include "app/gui/start_page.h"
 #include "tests/gui/user.h"
@@ -252,34 +251,6 @@ TEST_F(Workflow, TheWorkbenchSavesAndLosesNobodysEdit) {
     EXPECT_THAT(readFile(folder_.path("mine.cl")), HasSubstr("mine!")) << "it asked, and Return saves";
 }
 
-TEST_F(Workflow, LayoutsAreChosenByKeyAndKeptForTheNextWindow) {
-    const std::string path = capture("mosaic", {"navi21"});
-    open({path});
-    press("Ctrl+2");
-    EXPECT_FALSE(isSeen("ISA"));
-    EXPECT_GT(find("Picture")->height(), 600);
-    press("Ctrl+3");
-    EXPECT_GT(find("ISA")->height(), 400);
-    press("Ctrl+1");
-    EXPECT_TRUE(isSeen("Picture") && isSeen("Fields") && isSeen("ISA") && isSeen("Pressure"));
-    window_->rememberLayout();
-    press("Ctrl+4");
-    window_->close();
-
-    open({path});
-    EXPECT_FALSE(isSeen("Packet tree"));
-    window_->rememberLayout();
-    press("F3");
-    EXPECT_TRUE(isSeen("Packet tree"));
-    EXPECT_THAT(currentRow("Packet tree"), HasSubstr("draw of 3 vertices"));
-
-    press("Ctrl+1");
-    click("Enlarge Texture, or put it back (F11)");
-    EXPECT_GT(find("Texture")->width(), window_->width() - 10);
-    clickPart("Layout", "64KB");
-    EXPECT_TRUE(isSeen("Fields") && isSeen("Picture")) << "a link brings the others back";
-}
-
 TEST_F(Workflow, ADockIsDraggedElsewhereAndTheLayoutKeptByName) {
     open({awkward({})});
     auto* dock = find<QDockWidget>("Register usage dock");
@@ -403,7 +374,6 @@ TEST_F(Workflow, AWorkerThatDiesIsAMessageWithARetry) {
     }
     clickTab("State");
     press("F3");
-    if (explanation("State").empty()) press("Alt+Left"), press("F3");
     EXPECT_THAT(explanation("State"), HasSubstr("failed"));
     clickRemedy("State");
     EXPECT_THAT(rows("State tree"), HasSubstr("gloss float | 24"));
@@ -415,27 +385,6 @@ TEST_F(Workflow, AsksForTheAssemblyOfAProgramThatRanOnNvidiasDriver) {
     open({path});
     EXPECT_TRUE(find("Assembly column")->isVisible());
     EXPECT_THAT(explanation("Assembly column"), HasSubstr("gives out no assembly; NVIDIA's does"));
-}
-
-TEST_F(Workflow, ANewerRequestReplacesAStaleOne) {
-    Background thread;
-    std::promise<void> started;
-    std::vector<std::string> seen;
-    const auto note = [&](const std::string& what) { seen.push_back(what); };
-    const auto answer = [&](const char* what) {
-        return [&, what]() -> Background::Delivery { return [&, what] { note(what); }; };
-    };
-    const auto endless = [&] {
-        for (started.set_value(); thread.keepsGoing();) std::this_thread::yield();
-        return answer("running")();
-    };
-    thread.request(&seen, endless, note);
-    started.get_future().wait();
-    thread.request(&started, answer("waiting"), note);
-    thread.request(&started, []() -> Background::Delivery { throw std::runtime_error("failed"); }, note);
-    thread.request(&seen, answer("newest"), note);
-    while (!thread.isIdle()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    EXPECT_THAT(seen, ElementsAre("failed", "newest"));
 }
 
 }  // namespace
