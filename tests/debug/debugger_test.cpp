@@ -222,6 +222,12 @@ TEST_F(Debugged, InputThatTheChipFailedToMakeComesFromTheHost) {
                       HasSubstr("b[4095] = 1024")));
 }
 
+TEST_F(Debugged, TheLaunchIsTheProgramsAndNotTheDrivers) {
+    record("samples");
+    open(std::stoull(lastEvent("dispatch")), "vega10", {});
+    EXPECT_EQ(debugger_->target()->summary(), "main on vega10: 6x5x1 work-items in groups of 3x5x1");
+}
+
 TEST_F(Debugged, ExpressionsAreThoseOfC) {
     record("kernels");
     open(0, "polaris10", {130, 0, 0});

@@ -127,25 +127,31 @@ void Timeline::rewind(const std::function<bool(const Clock&)>& isEarlyEnough) {
 void Timeline::addCheckpoint() {
     checkpoints_.push_back({clock_, group_.save()});
     lastPiece_ = UINT64_MAX;
-    const auto isTooLarge = [&] {
-        uint64_t pieces = 0;
-        for (const Checkpoint& checkpoint : checkpoints_) pieces += checkpoint.pieces.size();
-        return checkpoints_.size() > kMostCheckpoints || pieces > mostPieces_;
+    if (checkpoints_.size() > kMostCheckpoints) dropCheckpoint(leastMissed());
+    const auto pieces = [&] {
+        uint64_t count = 0;
+        for (const Checkpoint& checkpoint : checkpoints_) count += checkpoint.pieces.size();
+        return count;
     };
-    while (checkpoints_.size() > 2 && isTooLarge()) dropCheckpoint();
+    // The oldest span the most time, and so have the most pieces in common.
+    while (checkpoints_.size() > 2 && pieces() > mostPieces_) dropCheckpoint(1);
 }
 
-// Drops the one that leaves the smallest gap for its age, so that going back costs in proportion to the distance.
-void Timeline::dropCheckpoint() {
+// The one that leaves the smallest gap for its age, so that going back costs in proportion to the distance.
+size_t Timeline::leastMissed() const {
     const auto cost = [&](size_t index) {
         const uint64_t before = checkpoints_[index - 1].clock.time, after = checkpoints_[index + 1].clock.time;
         return double(after - before) / double(clock_.time - after + kCheckpointSteps);
     };
-    size_t dropped = 1;
+    size_t found = 1;
     for (size_t index = 2; index + 1 < checkpoints_.size(); ++index)
-        if (cost(index) < cost(dropped)) dropped = index;
-    checkpoints_[dropped - 1].pieces.merge(checkpoints_[dropped].pieces);  // The older bytes stay.
-    checkpoints_.erase(checkpoints_.begin() + ptrdiff_t(dropped));
+        if (cost(index) < cost(found)) found = index;
+    return found;
+}
+
+void Timeline::dropCheckpoint(size_t index) {
+    checkpoints_[index - 1].pieces.merge(checkpoints_[index].pieces);  // The older bytes stay.
+    checkpoints_.erase(checkpoints_.begin() + ptrdiff_t(index));
 }
 
 void Timeline::accesses(const Wave& wave, uint64_t instructionAddress, const Access& access) {

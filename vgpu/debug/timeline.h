@@ -76,7 +76,8 @@ private:
     void startGroup();
     void passTurn();
     void addCheckpoint();
-    void dropCheckpoint();
+    size_t leastMissed() const;
+    void dropCheckpoint(size_t index);
 
     const AddressSpace& memory_;
     const Launch launch_;

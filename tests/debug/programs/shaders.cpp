@@ -56,3 +56,19 @@ SCENARIO(shaders) {
     require(glGetError() == GL_NO_ERROR, "no GL error");
     printChecksum(sums.data(), 4 * sums.size());
 }
+
+// Before a shader can write samples, the driver expands the image with a dispatch of its own, in the same event.
+SCENARIO(samples) {
+    const Window window(Profile::Core);
+    GLuint texture = 0;
+    glCreateTextures(GL_TEXTURE_2D_MULTISAMPLE, 1, &texture);
+    glTextureStorage2DMultisample(texture, 4, GL_RGBA8, kSide, kSide, GL_TRUE);
+    const char* source = R"(#version 430
+layout(local_size_x = 3, local_size_y = 5) in;
+layout(rgba8, binding = 0) writeonly uniform image2DMS samples;
+void main() { imageStore(samples, ivec2(gl_GlobalInvocationID), 1, vec4(1)); })";
+    glUseProgram(glCreateShaderProgramv(GL_COMPUTE_SHADER, 1, &source));
+    glBindImageTexture(0, texture, 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA8);
+    glDispatchCompute(2, 1, 1);
+    glFinish();
+}
