@@ -9,18 +9,6 @@
 
 namespace gpuscope::replay {
 
-template <class Number>
-void to_json(nlohmann::json& json, const Bulk<Number>& numbers) {
-    const auto* bytes = reinterpret_cast<const uint8_t*>(numbers.data());
-    json = nlohmann::json::binary({bytes, bytes + numbers.size() * sizeof(Number)});
-}
-
-template <class Number>
-void from_json(const nlohmann::json& json, Bulk<Number>& numbers) {
-    numbers.resize(json.get_binary().size() / sizeof(Number));
-    std::copy_n(json.get_binary().data(), numbers.size() * sizeof(Number), reinterpret_cast<uint8_t*>(numbers.data()));
-}
-
 #define FIELDS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
 FIELDS(Resource, id, label, isImage, bytes, shape, format, width, height, depth, levels, samples)
 FIELDS(Binding, role, name, slot, stages, resource, offset, size, level, layer, reads, writes, details, swizzle)
@@ -41,11 +29,11 @@ FIELDS(PixelChange, call, before, after, fragments, note)
 FIELDS(CallTime, call, nanoseconds)
 FIELDS(Message, call, kind, isError, code, text)
 FIELDS(MeshRequest, instance, subDraw, limit)
-FIELDS(MeshColumn, name, type, components, values)
+FIELDS(MeshColumn, name, type, components)
 FIELDS(MeshTable, mode, vertices, columns, note)
-FIELDS(Mesh, instances, subDraws, indices, inputs, outputs, compiledBy)
+FIELDS(Mesh, instances, subDraws, inputs, outputs, compiledBy)
 FIELDS(OverlayRequest, kind, targets, firstCall)
-FIELDS(FragmentCounts, reaching, passing, viewport, scissor, scissors, note)
+FIELDS(FragmentCounts, viewport, scissor, scissors, note)
 FIELDS(SourceEdit, original, edited)
 FIELDS(BuildLog, edit, failed, linesBefore, text)
 FIELDS(Request, task, path, end, verify, window, serialise, skipsExecution, inspect, skipsDraws, edits, eventCall,
@@ -66,12 +54,25 @@ std::optional<Sent> receive(int fd) {
     return nlohmann::json::from_cbor(frame).get<Sent>();
 }
 
+// A reply's bulk follows it in this order, as it lies in memory.
+template <class Sent, class Transfer>
+bool forEachBulk(Sent& reply, Transfer transfer) {
+    bool done = transfer(reply.contents.bytes) && transfer(reply.overlay.reaching) && transfer(reply.overlay.passing) &&
+                transfer(reply.mesh.indices);
+    for (auto* table : {&reply.mesh.inputs, &reply.mesh.outputs})
+        for (auto& column : table->columns) done = done && transfer(column.values);
+    return done;
+}
+
 }  // namespace
 
 bool send(int fd, const Request& request) { return writeFrame(fd, nlohmann::json::to_cbor(request)); }
 
 bool send(int fd, const Reply& reply) {
-    return writeFrame(fd, nlohmann::json::to_cbor(reply)) && writeFrame(fd, reply.contents.bytes);
+    return writeFrame(fd, nlohmann::json::to_cbor(reply)) && forEachBulk(reply, [fd](const auto& list) {
+               const uint64_t count = list.size();
+               return writeAll(fd, &count, sizeof count) && writeAll(fd, list.data(), count * sizeof list[0]);
+           });
 }
 
 void saveLaunch(const std::string& path, const StandaloneLaunch& launch) {
@@ -99,7 +100,13 @@ std::optional<Request> receiveRequest(int fd) { return receive<Request>(fd); }
 
 std::optional<Reply> receiveReply(int fd) {
     std::optional<Reply> reply = receive<Reply>(fd);
-    return reply && readFrame(fd, reply->contents.bytes) ? std::move(reply) : std::nullopt;
+    const auto read = [fd](auto& list) {
+        uint64_t count = 0;
+        if (!readAll(fd, &count, sizeof count) || count > kLargestFrame / sizeof list[0]) return false;
+        list.resize(count);
+        return readAll(fd, list.data(), count * sizeof list[0]);
+    };
+    return reply && forEachBulk(*reply, read) ? std::move(reply) : std::nullopt;
 }
 
 }  // namespace gpuscope::replay

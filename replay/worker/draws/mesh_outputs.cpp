@@ -116,7 +116,11 @@ MeshTable captureOutputs(Rehearsal& rehearsal, const OutputRequest& request) {
     if (!program && features.fixedFunction && DRIVER(glIsEnabled)(GL_VERTEX_PROGRAM_ARB))
         return captureAssemblyOutputs(rehearsal, request);
     if (!features.has(30, 32)) return {.note = "capturing vertices needs OpenGL 3.0 or OpenGL ES 3.2"};
-    if (!program) sources = {{Stage::Vertex, "GLSL", "void main() { gl_Position = ftransform(); }"}};
+    if (!program) {
+        // An integer target refuses a draw without its fragment shader.
+        sources = rehearsal.context().group->programs.sources(program = glInteger(GL_CURRENT_PROGRAM));
+        sources.insert(sources.begin(), {Stage::Vertex, "GLSL", "void main() { gl_Position = ftransform(); }"});
+    }
 
     MeshTable table;
     std::vector<Output> outputs = outputsOf(features, request.isPositionAlone ? 0 : program, sources);

@@ -90,9 +90,9 @@ SCENARIO(legacyDraws) {
     window.swap();
 }
 
-// The argument is the number of draws. All of them cover the middle.
+// The argument is the number of draws, and perhaps "es" after it. All of them cover the middle.
 SCENARIO(layers) {
-    const Window window(Profile::Core);
+    const Window window(std::strstr(scenarioArgument(), "es") ? Profile::Es2 : Profile::Core);
     const GLuint program = useFlatProgram();
     glEnable(GL_DEPTH_TEST);
     for (int i = 0, count = std::atoi(scenarioArgument()); i < count; ++i) {
