@@ -47,6 +47,7 @@ TEST_F(Debugging, StepsBothWaysStopsAtBreakpointsAndProfiles) {
     clickMenu({"View", "Debugger"});
     enter("Work-item", "13,2");
     EXPECT_THAT(status(), HasSubstr("wave 0, lane 21"));
+    const QString firstFormat = find("Format of the registers")->property("currentText").toString();
     choose("Format of the registers", "int");
     EXPECT_EQ(row("VGPRs", 2, 10), "0 1 2 3 4 5 6 7 0 1") << "v0 starts as the local id";
 
@@ -72,12 +73,13 @@ TEST_F(Debugging, StepsBothWaysStopsAtBreakpointsAndProfiles) {
     press("F10");
     EXPECT_EQ(item(), "40,9,0");
     click("Remove the chosen row");
-    enter("Expression or location", "nonsense");
-    EXPECT_THAT(status(), HasSubstr("no register, argument or buffer 'nonsense'"));
 
     choose("Measured profile", "Profile the launch");
     EXPECT_THAT(caption("Debugger legend"), HasSubstr("bank conflicts"));
+    choose("Format of the registers", firstFormat);
     shoot("gui-debugger");
+    enter("Expression or location", "nonsense");
+    EXPECT_THAT(status(), HasSubstr("no register, argument or buffer 'nonsense'"));
     choose("What to add", "Watch writes");
     enter("Expression or location", "product[70]");
     click("Continue");

@@ -287,7 +287,7 @@ private:
     void describe() {
         const LoadedPicture& loaded = *view_.loaded();
         std::vector<Caption::Part> parts;
-        if (loaded.shown.isReplayed) parts = {{"replayed", Tone::Good, true}, {"picture, on this machine's driver"}};
+        if (loaded.shown.isReplayed) parts = {{"replayed", Tone::Good, true}, {"picture"}};
         if (const std::shared_ptr<const TextureMemory>& bytes = view_.bytes()) {
             std::ranges::copy(originParts(bytes->counts), std::back_inserter(parts));
             if (!loaded.placement->copies.empty()) parts.push_back({"memory, laid out by the DMA packet"});
