@@ -145,7 +145,7 @@ def judge(words: list[str], result: Result, whole: Result | None) -> str:
 
 
 def sweep(arguments: argparse.Namespace, capture: Path, folder: Path, counts: Counter[tuple[str, str]]) -> None:
-    commands = commands_for(capture, arguments.gui)
+    commands = [words for words in commands_for(capture, arguments.gui) if arguments.only in (None, words[0])]
     path = folder / "a.gscope"
     whole: dict[str, Result] = {}
     for seed in range(arguments.seed, arguments.seed + arguments.cases):
@@ -181,6 +181,7 @@ def main() -> int:
     parser.add_argument("--cases", type=int, default=100, help="for each capture")
     parser.add_argument("--commands", type=int, default=100, help="so many for each case, picked at random")
     parser.add_argument("--gui", action="store_true", help="also draw the window")
+    parser.add_argument("--only", metavar="COMMAND", help="run no other")
     arguments = parser.parse_args()
     counts: Counter[tuple[str, str]] = Counter()
     with tempfile.TemporaryDirectory() as folder:
