@@ -79,6 +79,8 @@ TEST_F(History, FollowsImmediateModeAndDisplayLists) {
     // A list that moves the matrix must run only once.
     expectColor(list[4]["fragments"][0]["output"], {0, 0, 1, 1});
     EXPECT_NEAR(list[4]["after"]["depth"], 0.375, 1e-6);
+    ASSERT_EQ(ask("export", {lastEvent("swap"), "window:depth", "-o", folder.path("depth.raw")}).status, 0);
+    EXPECT_NEAR(uint8_t(readFile(folder.path("depth.raw")).at(3)), 0.375 * 256, 1);
     EXPECT_THAT(ask("history", {lastEvent("swap"), "--pixel", "1,1"}).out,
                 testing::ContainsRegex("primitive 2 +rejected: depth +0 0 1 1 z=0.625"));
 }

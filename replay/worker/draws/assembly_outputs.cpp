@@ -65,9 +65,17 @@ Rewritten rewrite(std::string_view source) {
     return program;
 }
 
-bool load(const std::string& text) {
+using Parameters = std::vector<std::array<GLfloat, 4>>;
+
+// As a new program, which it binds.
+bool load(const std::string& text, const Parameters& locals) {
+    GLuint program = 0;
     DRIVER(glGetError)();
+    DRIVER(glGenProgramsARB)(1, &program);
+    DRIVER(glBindProgramARB)(GL_VERTEX_PROGRAM_ARB, program);
     DRIVER(glProgramStringARB)(GL_VERTEX_PROGRAM_ARB, GL_PROGRAM_FORMAT_ASCII_ARB, GLsizei(text.size()), text.data());
+    for (GLuint i = 0; i < locals.size(); ++i)
+        DRIVER(glProgramLocalParameter4fvARB)(GL_VERTEX_PROGRAM_ARB, i, locals[i].data());
     return DRIVER(glGetError)() == GL_NO_ERROR;
 }
 
@@ -102,16 +110,23 @@ Bulk<double> feedBack(Rehearsal& rehearsal, const std::function<void()>& issue, 
 }  // namespace
 
 MeshTable captureAssemblyOutputs(Rehearsal& rehearsal, const OutputRequest& request) {
-    GLint length = 0;
-    DRIVER(glGetProgramivARB)(GL_VERTEX_PROGRAM_ARB, GL_PROGRAM_LENGTH_ARB, &length);
+    const auto ask = [](GLenum name) {
+        GLint value = 0;
+        DRIVER(glGetProgramivARB)(GL_VERTEX_PROGRAM_ARB, name, &value);
+        return value;
+    };
+    const GLint length = ask(GL_PROGRAM_LENGTH_ARB);
     std::string source(length + 1, '\0');
     DRIVER(glGetProgramStringARB)(GL_VERTEX_PROGRAM_ARB, GL_PROGRAM_STRING_ARB, source.data());
     source.resize(length);
     const Rewritten program = rewrite(source);
 
-    // Loading a text keeps the program's local parameters.
+    Parameters locals(ask(GL_MAX_PROGRAM_LOCAL_PARAMETERS_ARB));
+    for (GLuint i = 0; i < locals.size(); ++i)
+        DRIVER(glGetProgramLocalParameterfvARB)(GL_VERTEX_PROGRAM_ARB, i, locals[i].data());
     StateChanges changes(rehearsal.features());
-    changes.atEnd([&] { load(source); });
+    changes.atEnd(
+        [original = ask(GL_PROGRAM_BINDING_ARB)] { DRIVER(glBindProgramARB)(GL_VERTEX_PROGRAM_ARB, original); });
     DRIVER(glPushAttrib)(GL_ENABLE_BIT | GL_POLYGON_BIT);
     changes.atEnd([] { DRIVER(glPopAttrib)(); });
     DRIVER(glPolygonMode)(GL_FRONT_AND_BACK, GL_FILL);
@@ -121,7 +136,8 @@ MeshTable captureAssemblyOutputs(Rehearsal& rehearsal, const OutputRequest& requ
     size_t corners = 3;
     for (size_t i = 0; i < program.results.size(); ++i) {
         if (!load(fmt::format("{} MOV result.position, {{0, 0, 0, 1}}; MOV result.texcoord[0], gpuscope{}; END",
-                              program.text, i)))
+                              program.text, i),
+                  locals))
             return {.note = "the assembly program cannot be rewritten to show its results"};
         const size_t skipped = request.issueSkipped ? feedBack(rehearsal, request.issueSkipped, corners).size() : 0;
         Bulk<double> values = feedBack(rehearsal, request.issue, corners);

@@ -1,7 +1,9 @@
 #include "replay/worker/draws/pixel_reader.h"
 
+#include <algorithm>
 #include <optional>
 
+#include "replay/worker/draws/state_changes.h"
 #include "replay/worker/gl/gl_contents.h"
 #include "replay/worker/gl/gl_images.h"
 
@@ -14,6 +16,25 @@ std::vector<double> read(GLint x, GLint y, GLenum format, GLenum type) {
     DRIVER(glGetError)();
     DRIVER(glReadPixels)(x, y, 1, 1, format, type, values);
     return DRIVER(glGetError)() == GL_NO_ERROR ? std::vector<double>(values, values + 4) : std::vector<double>();
+}
+
+// In the program's own context: from Mesa 25 on, the inspector may have another depth buffer for the same window.
+PixelValue readWindowDepth(const api::GlFeatures& features, GLint x, GLint y) {
+    StateChanges changes(features);
+    changes.bindFramebuffers(0, api::glInteger(GL_DRAW_FRAMEBUFFER_BINDING));
+    changes.atEnd(
+        [was = api::glInteger(GL_PIXEL_PACK_BUFFER_BINDING)] { DRIVER(glBindBuffer)(GL_PIXEL_PACK_BUFFER, was); });
+    DRIVER(glBindBuffer)(GL_PIXEL_PACK_BUFFER, 0);
+    for (const GLenum name : {GL_PACK_SKIP_ROWS, GL_PACK_SKIP_PIXELS, GL_PACK_SWAP_BYTES}) {
+        changes.atEnd([name, was = api::glInteger(name)] { DRIVER(glPixelStorei)(name, was); });
+        DRIVER(glPixelStorei)(name, 0);
+    }
+    PixelValue value;
+    if (const auto depth = read<GLuint>(x, y, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT); !depth.empty())
+        value.depth = float(depth[0] / UINT32_MAX);
+    if (const auto stencil = read<GLubyte>(x, y, GL_STENCIL_INDEX, GL_UNSIGNED_BYTE); !stencil.empty())
+        value.stencil = int32_t(stencil[0]);
+    return value;
 }
 
 }  // namespace
@@ -77,9 +98,13 @@ GLenum depthStencilFormat(const api::GlFeatures& features) {
 }
 
 PixelValue readPixel(GlContexts& contexts, GlContext& context, const std::vector<Binding>& targets, GLint x, GLint y) {
+    const auto isWindowDepth = [](const Binding& target) { return target.resource.id == "window:depth"; };
+    const bool readsOwn = context.features.splitFramebuffers && std::ranges::any_of(targets, isWindowDepth);
+    PixelValue value = readsOwn ? readWindowDepth(context.features, x, y) : PixelValue{};
+    const bool hasWindowDepth = value.depth >= 0;
     contexts.useInspector(context);
-    PixelValue value;
     for (const Binding& target : targets) {
+        if (hasWindowDepth && isWindowDepth(target)) continue;
         const Resource now = describeGlResource(context, target.resource.id);
         if (!now.width || GLuint(x) >= std::max(now.width >> target.level, 1u) ||
             GLuint(y) >= std::max(now.height >> target.level, 1u))

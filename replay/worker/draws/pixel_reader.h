@@ -15,7 +15,7 @@ GLenum depthStencilFormat(const api::GlFeatures& features);
 // Adds to `value`, from the inspector's framebuffer that is bound for both reading and drawing. It may bind `spare`.
 void readBoundPixel(Role role, GLint x, GLint y, GLuint spare, PixelValue& value);
 
-// Leaves the inspector current. Samples are resolved, and a target that does not have the pixel gives nothing.
+// From that context to its inspector. Samples are resolved, and a target that does not have the pixel gives nothing.
 PixelValue readPixel(GlContexts& contexts, GlContext& context, const std::vector<Binding>& targets, GLint x, GLint y);
 
 }  // namespace gpuscope::replay

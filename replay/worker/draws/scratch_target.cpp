@@ -111,6 +111,14 @@ void ScratchTarget::clear(const PixelBox& box) {
 }
 
 void ScratchTarget::copyDepthAndStencil(const std::vector<Binding>& from, const PixelBox& box) {
+    // From Mesa 25 on, each context may have a depth buffer of its own for the window.
+    const api::GlFeatures& features = contexts_.use(id_)->features;
+    if (!(features.es && samples_) &&
+        std::ranges::any_of(from, [](const Binding& each) { return each.resource.id == "window:depth"; })) {
+        StateChanges changes(features);
+        changes.bindFramebuffers(0, framebuffer_);
+        return blit(box, GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+    }
     inInspector([&](GlContext& context, GLuint spare) {
         DRIVER(glBindFramebuffer)(GL_READ_FRAMEBUFFER, spare);
         DRIVER(glReadBuffer)(GL_NONE);

@@ -7,6 +7,7 @@
 
 #include "api/enumerants.h"
 #include "api/objects.h"
+#include "replay/worker/draws/state_changes.h"
 #include "replay/worker/gl/gl_images.h"
 
 namespace gpuscope::replay {
@@ -77,9 +78,9 @@ GLenum windowFormat(const SurfaceSpec& spec, bool color) {
     return spec.depth > 24 ? GL_DEPTH_COMPONENT32 : spec.depth > 16 ? GL_DEPTH_COMPONENT24 : GL_DEPTH_COMPONENT16;
 }
 
-// Through a texture, since only that can give single samples.
-void readFramebuffer(const GlTexture& copy, GLenum attachment, int sample, Contents& contents) {
-    const auto width = GLint(contents.resource.width), height = GLint(contents.resource.height);
+// From the framebuffer that is bound for reading.
+bool blitTo(const GlTexture& copy, GLenum attachment, const Resource& resource) {
+    const auto width = GLint(resource.width), height = GLint(resource.height);
     GLuint framebuffer = 0;
     DRIVER(glGenFramebuffers)(1, &framebuffer);
     DRIVER(glBindFramebuffer)(GL_DRAW_FRAMEBUFFER, framebuffer);
@@ -91,19 +92,39 @@ void readFramebuffer(const GlTexture& copy, GLenum attachment, int sample, Conte
         GL_NEAREST);
     const bool copied = DRIVER(glGetError)() == GL_NO_ERROR;
     DRIVER(glDeleteFramebuffers)(1, &framebuffer);
-    if (!copied) throw std::runtime_error(fmt::format("the driver cannot read {} back", contents.resource.id));
+    return copied;
+}
+
+// Through a texture, since only that can give single samples.
+void readFramebuffer(const GlTexture& copy, GLenum attachment, int sample, Contents& contents) {
+    if (!blitTo(copy, attachment, contents.resource))
+        throw std::runtime_error(fmt::format("the driver cannot read {} back", contents.resource.id));
     readGlImage(copy, 0, sample, contents);
 }
 
-void readWindow(const SurfaceSpec& spec, int sample, Contents& contents) {
+void readWindow(GlContexts& contexts, uint32_t id, GlContext& context, int sample, Contents& contents) {
+    const SurfaceSpec& spec = context.draw->spec;
     const bool color = contents.resource.id == "window:color";
+    const GLenum attachment = color          ? GL_COLOR_ATTACHMENT0
+                              : spec.stencil ? GL_DEPTH_STENCIL_ATTACHMENT
+                                             : GL_DEPTH_ATTACHMENT;
     const ScratchTexture copy(windowFormat(spec, color), spec.width, spec.height, 1, sample < 0 ? 0 : spec.samples);
+    // From Mesa 25 on, the inspector may have another depth buffer for the same window.
+    if (!color && context.features.splitFramebuffers) {
+        DRIVER(glFinish)();
+        contexts.use(id);
+        bool copied = false;
+        {
+            StateChanges changes(context.features);
+            changes.bindFramebuffers(0, 0);
+            changes.scissorTo({0, 0, spec.width, spec.height});
+            copied = blitTo(copy, attachment, contents.resource);
+        }
+        contexts.useInspector(context);
+        if (copied) return readGlImage(copy, 0, sample, contents);
+    }
     DRIVER(glBindFramebuffer)(GL_READ_FRAMEBUFFER, 0);
-    readFramebuffer(copy,
-                    color          ? GL_COLOR_ATTACHMENT0
-                    : spec.stencil ? GL_DEPTH_STENCIL_ATTACHMENT
-                                   : GL_DEPTH_ATTACHMENT,
-                    sample, contents);
+    readFramebuffer(copy, attachment, sample, contents);
 }
 
 void readRenderbuffer(GLuint name, int sample, Contents& contents) {
@@ -220,7 +241,7 @@ Contents readGlContents(GlPlayer& player, uint32_t contextId, const ContentsRequ
     } else if (kind == Meaning::Renderbuffer) {
         readRenderbuffer(name, request.sample, contents);
     } else {
-        readWindow(context->draw->spec, request.sample, contents);
+        readWindow(player.contexts(), contextId, *context, request.sample, contents);
     }
     return contents;
 }
