@@ -17,7 +17,7 @@ namespace {
 using namespace decode::text;
 
 // CLI11 takes "[a,b]" for a list of two, even among a program's arguments. A last byte that no argument has hides it.
-std::string shielded(std::string word) { return word.ends_with(']') ? word + '\0' : word; }
+std::string shielded(const std::string& word) { return word.ends_with(']') ? word + '\0' : word; }
 
 std::string unshielded(std::string text) {
     std::erase(text, '\0');
