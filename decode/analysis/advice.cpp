@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "decode/align.h"
 #include "decode/analysis/access_patterns.h"
 
 namespace gpuscope::decode {
@@ -140,7 +141,7 @@ void adviseOnLaunch(const AdviceInput& in, List& list) {
     const uint32_t items = in.allocation.groupItems;
     const uint32_t wave = in.allocation.waveSize;
     if (items % wave != 0) {
-        const uint32_t lanes = (items / wave + 1) * wave;
+        const uint64_t lanes = alignUp(uint64_t{items}, wave);
         list.push_back({"group-size",
                         fmt::format("A group of {} work-items takes {} lanes, and leaves {}% of them idle.", items,
                                     lanes, (lanes - items) * 100 / lanes),

@@ -2,12 +2,17 @@
 
 #include <algorithm>
 
+#include "decode/align.h"
+
 namespace gpuscope::decode {
 namespace {
 
 using enum Generation;
 
-uint32_t roundUp(uint32_t value, uint32_t step) { return uint32_t((uint64_t{value} + step - 1) / step * step); }
+// Amounts come from files, and may be anything but 0.
+uint32_t timesIn(uint32_t room, uint64_t amount, uint32_t granule) { return uint32_t(room / alignUp(amount, granule)); }
+
+uint32_t dividedUp(uint64_t value, uint32_t divisor) { return uint32_t(alignUp(value, divisor) / divisor); }
 
 class Model {
 public:
@@ -17,7 +22,7 @@ public:
           // RDNA's work-group processor joins two units, with their LDS.
           units_(chip.generation >= Gfx10 ? 2 : 1),
           simds_(chip.cores.simdsPerUnit * units_),
-          wavesPerGroup_(std::max(1u, roundUp(allocation.groupItems, waveSize_) / waveSize_)) {}
+          wavesPerGroup_(std::max(1u, dividedUp(allocation.groupItems, waveSize_))) {}
 
     uint32_t waves(Resource resource, uint32_t amount) const {
         const uint32_t slots = chip_.cores.wavesPerSimd;
@@ -25,12 +30,12 @@ public:
         if (resource == Resource::Vgprs) {
             // Up to Cayman, two sets of four clause temporaries come off the top.
             const uint32_t file = chip_.cores.vgprsPerSimd * (64 / waveSize_) - (chip_.generation < Gfx6 ? 8 : 0);
-            return std::min(slots, file / roundUp(amount, vgprGranule(chip_, waveSize_)));
+            return std::min(slots, timesIn(file, amount, vgprGranule(chip_, waveSize_)));
         }
         if (resource == Resource::Sgprs)
-            return std::min(slots, chip_.cores.sgprsPerSimd / roundUp(amount, chip_.generation >= Gfx8 ? 16 : 8));
+            return std::min(slots, timesIn(chip_.cores.sgprsPerSimd, amount, chip_.generation >= Gfx8 ? 16 : 8));
         const uint32_t granule = chip_.generation >= Gfx10_3 ? 1024 : chip_.generation >= Gfx7 ? 512 : 256;
-        return std::min(slots, wavesOfGroups(chip_.cores.ldsBytesPerUnit * units_ / roundUp(amount, granule)));
+        return std::min(slots, wavesOfGroups(timesIn(chip_.cores.ldsBytesPerUnit * units_, amount, granule)));
     }
 
     // Waves start a whole group at a time, and each group of several waves takes one of a unit's 16 barriers.
@@ -41,7 +46,7 @@ public:
 
 private:
     // On the fullest SIMD.
-    uint32_t wavesOfGroups(uint32_t groups) const { return roundUp(groups * wavesPerGroup_, simds_) / simds_; }
+    uint32_t wavesOfGroups(uint32_t groups) const { return dividedUp(uint64_t{groups} * wavesPerGroup_, simds_); }
 
     const Chip& chip_;
     uint32_t waveSize_, units_, simds_, wavesPerGroup_;

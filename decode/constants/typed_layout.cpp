@@ -7,6 +7,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "decode/align.h"
 #include "decode/text.h"
 
 namespace gpuscope::decode {
@@ -58,8 +59,6 @@ std::optional<Member> plainType(std::string_view name) {
     }
     return std::nullopt;
 }
-
-uint64_t alignUp(uint64_t value, uint64_t alignment) { return (value + alignment - 1) / alignment * alignment; }
 
 // A type laid out from offset 0. The name of each member is what follows the variable's: "", or ".at".
 struct Type {

@@ -5,19 +5,17 @@
 #include <cmath>
 #include <set>
 
+#include "decode/align.h"
 #include "decode/text.h"
 
 namespace gpuscope::inspect {
 namespace {
 
+using decode::alignUp;
 using decode::Member;
 using decode::ScalarKind;
 using replay::Variable;
 namespace text = decode::text;
-
-uint32_t alignUp(uint64_t value, uint32_t alignment) {
-    return uint32_t((value + alignment - 1) / alignment * alignment);
-}
 
 Member memberOf(const Variable& variable) {
     // By replay::ValueKind.
@@ -237,7 +235,7 @@ PlacedVariables placeDefaultBlock(const replay::EventState& api, replay::Stage s
     for (const Variable* variable : uniforms) {
         Member member = memberOf(*variable);
         const uint32_t alignment = packing == Packing::Slots ? 16 : std::max(member.componentBytes, 4U);
-        member.matrixStride = alignUp(uint64_t{member.rows} * member.componentBytes, alignment);
+        member.matrixStride = alignUp(member.rows * member.componentBytes, alignment);
         member.arrayStride = member.matrixStride * member.columns;
         const uint32_t size = member.arrayStride * member.count;
         place(placed, words, std::move(member), *variable, alignment, size, next);

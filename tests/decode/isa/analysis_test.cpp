@@ -239,6 +239,10 @@ TEST(Advice, IsGivenOnlyPastEachThreshold) {
     EXPECT_THAT(adviceFor(shader), ElementsAre("vgpr-step", "scratch"));
     shader.allocation = {.vgprs = 66, .sgprs = 104, .ldsBytes = 32768, .groupItems = 256};
     EXPECT_THAT(adviceFor(shader), ElementsAre()) << "fewer VGPRs would not help while LDS is the limit";
+
+    shader.allocation = {.vgprs = UINT32_MAX, .sgprs = UINT32_MAX, .ldsBytes = UINT32_MAX, .groupItems = UINT32_MAX};
+    EXPECT_EQ(usageOf(shader).occupancy.waves, 0);
+    EXPECT_THAT(adviceFor(shader), ElementsAre("group-size"));
 }
 
 }  // namespace
