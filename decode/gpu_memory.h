@@ -9,6 +9,9 @@ namespace gpuscope::decode {
 
 enum class GpuAddress : uint64_t {};
 
+// Addresses have 48 bits. Shaders and descriptors may hold them sign-extended.
+constexpr uint64_t kAddressMask = (uint64_t{1} << 48) - 1;
+
 constexpr GpuAddress operator+(GpuAddress address, uint64_t bytes) { return GpuAddress{uint64_t(address) + bytes}; }
 
 // How a range of bytes came to be known.

@@ -9,8 +9,6 @@
 namespace gpuscope::decode {
 namespace {
 
-constexpr uint64_t kAddressMask = (uint64_t{1} << 48) - 1;
-
 ScalarValue constant(uint64_t bits) { return {.resolution = Resolution::Known, .bits = uint32_t(bits)}; }
 
 Resolution worse(Resolution a, Resolution b) { return a == Resolution::Dynamic || b == Resolution::Known ? a : b; }

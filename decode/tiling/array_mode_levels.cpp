@@ -11,8 +11,6 @@
 namespace gpuscope::decode {
 namespace {
 
-constexpr uint64_t alignBytes(uint64_t value, uint64_t step) { return (value + step - 1) / step * step; }
-
 Extent powersOfTwo(const Extent& size) {
     return {std::bit_ceil(size.width), std::bit_ceil(size.height), std::bit_ceil(size.depth)};
 }
@@ -89,7 +87,7 @@ void addRadeonLevels(Chain& chain) {
         }
         chain.pad(next.level, least, step);
         const uint64_t after = chain.layout.size;
-        chain.append(std::move(next), index == 1 ? surface.mipOffset.value_or(alignBytes(after, alignment)) : after);
+        chain.append(std::move(next), index == 1 ? surface.mipOffset.value_or(alignUp(after, alignment)) : after);
     }
 }
 
@@ -142,7 +140,7 @@ void addGcnLevels(Chain& chain) {
             while (uint64_t{level.padded.width} * level.padded.height * elementBytes % unit) level.padded.width += step;
         }
         const uint64_t alignment = isMacroTiled(tile.arrayMode) ? next.blockBytes << level.gap.count : group;
-        chain.append(std::move(next), alignBytes(chain.layout.size, alignment));
+        chain.append(std::move(next), alignUp(chain.layout.size, alignment));
     }
 }
 

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "decode/align.h"
+
 namespace gpuscope::decode {
 
 enum class Axis : uint8_t { X, Y, Z, Sample };
@@ -37,7 +39,6 @@ constexpr Axis axisOf(Terms single) { return Axis(unsigned(std::countr_zero(sing
 constexpr unsigned bitOf(Terms single) { return unsigned(std::countr_zero(single)) % kAxisBits; }
 
 constexpr unsigned floorLog2(uint64_t value) { return unsigned(std::bit_width(value)) - 1; }
-constexpr uint32_t alignUp(uint32_t value, uint32_t step) { return (value + step - 1) / step * step; }
 
 Terms allTerms(std::span<const Terms> equation);
 uint64_t evaluate(std::span<const Terms> equation, Terms coordinates);

@@ -19,8 +19,6 @@ using capture::FileDescriptor;
 using decode::GpuAddress;
 
 constexpr int kEngineSocket = 3, kEngineMemory = 4;
-// From Gfx9 on, addresses are sign-extended from 48 bits.
-constexpr uint64_t kAddressMask = (uint64_t{1} << 48) - 1;
 
 }  // namespace
 
@@ -28,7 +26,7 @@ LaunchMemory::LaunchMemory()
     : file_(std::make_shared<FileDescriptor>(forHandingOver(memfd_create("gpuscope-launch", MFD_CLOEXEC)))) {}
 
 std::optional<BufferMapping> LaunchMemory::mappingAt(GpuAddress address) const {
-    const uint64_t at = uint64_t(address) & kAddressMask;
+    const uint64_t at = uint64_t(address) & decode::kAddressMask;
     const auto after = std::ranges::upper_bound(mappings_, at, {}, &debug::Mapping::address);
     if (after == mappings_.begin() || at - after[-1].address >= after[-1].size) return std::nullopt;
     // One file is behind all.

@@ -167,8 +167,7 @@ private:
     void addRusticlArguments(const decode::Descriptor& buffer, uint32_t pointerBytes) {
         const Words words = stage_.wordsAt(buffer.address, buffer.bytes);
         const PlacedVariables placed = placeRusticlArguments(*stage_.api, pointerBytes, words, [&](uint64_t address) {
-            return stage_.draw.memory &&
-                   stage_.draw.memory->mappingAt(decode::joinAddress(uint32_t(address), uint32_t(address >> 32)));
+            return stage_.draw.memory && stage_.draw.memory->mappingAt(GpuAddress{address & decode::kAddressMask});
         });
         const uint64_t used = std::min(buffer.bytes, std::max(placed.end(), extentOf(buffer.address)));
         add("kernel arguments", buffer.address, (used + 3) / 4 * 4, placed.members);

@@ -57,7 +57,7 @@ void findInScalarCode(StageResources& stage) {
         if (read.loadsDescriptor) continue;
         const bool isScalar =
             stage.program.instructions[read.instruction].opcode->type == decode::InstructionClass::ScalarMemory;
-        const auto base = decode::joinAddress(uint32_t(read.base), uint32_t(uint64_t(read.base) >> 32));
+        const decode::GpuAddress base{uint64_t(read.base) & decode::kAddressMask};
         stage.reads.push_back({read.instruction, std::nullopt, base, read.offset, read.bytes, isScalar});
         if (read.descriptor) stage.reads.back().descriptor = entryOfUse[*read.descriptor];
     }

@@ -12,9 +12,8 @@ namespace {
 
 using capture::drm::kPageBytes;
 using decode::GpuAddress;
+using decode::kAddressMask;
 
-// Shaders and descriptors hold addresses that are sign-extended from 48 bits.
-constexpr uint64_t kAddressMask = (uint64_t{1} << 48) - 1;
 constexpr size_t kBlobCacheBytes = 32 << 20;
 
 }  // namespace

@@ -3,10 +3,11 @@
 
 #include <cstdint>
 
+#include "decode/gpu_memory.h"
+
 namespace gpuscope::vgpu {
 
-// From Gfx9 on, addresses are sign-extended from 48 bits.
-constexpr uint64_t kAddressMask = (uint64_t{1} << 48) - 1;
+using decode::kAddressMask;
 
 // The part of a buffer from some offset to its end.
 struct FileRange {
