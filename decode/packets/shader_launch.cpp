@@ -58,7 +58,6 @@ std::optional<ShaderLaunch> vliwLaunch(const RegisterState& state, HardwareStage
     launch.rsrc1 = state.value(resources).value_or(0);
     launch.rsrc2 = state.value(fmt::format("SQ_PGM_RESOURCES_2_{}", name)).value_or(0);
     launch.vgprs = state.field(resources, "NUM_GPRS").value_or(0);
-    launch.stackSize = state.field(resources, "STACK_SIZE").value_or(0);
     launch.scratchBytesPerWave =
         4 * launch.waveSize * (state.value(fmt::format("SQ_{}TMP_RING_ITEMSIZE", name)).value_or(0) & 0x7fff);
     if (stage == Cs || stage == Ls || stage == Hs)
@@ -117,7 +116,6 @@ std::optional<ShaderLaunch> gcnLaunch(const RegisterState& state, HardwareStage 
     const auto second = [&](std::string_view field) { return state.field(rsrc2, field).value_or(0); };
     launch.rsrc1 = state.value(rsrc1).value_or(0);
     launch.rsrc2 = state.value(rsrc2).value_or(0);
-    launch.rsrc3 = state.value(rsrc(3)).value_or(0);
     launch.waveSize = isWave32(state, stage) ? 32 : 64;
     launch.vgprs = (state.field(rsrc1, "VGPRS").value_or(0) + 1) * (launch.waveSize == 32 ? 8 : 4);
     if (generation < Generation::Gfx10) launch.sgprs = (state.field(rsrc1, "SGPRS").value_or(0) + 1) * 8;

@@ -27,16 +27,14 @@ struct ShaderLaunch {
     std::vector<ShaderRole> roles;  // Two, in the order that they run, in a merged stage.
     GpuAddress code{};
 
-    // SPI_SHADER_PGM_RSRC1 to 3 or COMPUTE_PGM_RSRC1 to 3; up to Cayman, SQ_PGM_RESOURCES and SQ_PGM_RESOURCES_2.
+    // SPI_SHADER_PGM_RSRC1 and 2 or COMPUTE_PGM_RSRC1 and 2; up to Cayman, SQ_PGM_RESOURCES and SQ_PGM_RESOURCES_2.
     uint32_t rsrc1 = 0;
     uint32_t rsrc2 = 0;
-    uint32_t rsrc3 = 0;
 
     uint32_t waveSize = 64;
-    uint32_t vgprs = 0;      // As allocated, so a multiple of the granule. Up to Cayman: NUM_GPRS, of four components.
-    uint32_t sgprs = 0;      // As allocated. 0 where the registers do not say: up to Cayman and from GFX10 on.
-    uint32_t stackSize = 0;  // Up to Cayman: STACK_SIZE.
-    uint32_t ldsBytes = 0;   // For each work-group, or each wave of a pixel shader (less its interpolants).
+    uint32_t vgprs = 0;     // As allocated, so a multiple of the granule. Up to Cayman: NUM_GPRS, of four components.
+    uint32_t sgprs = 0;     // As allocated. 0 where the registers do not say: up to Cayman and from GFX10 on.
+    uint32_t ldsBytes = 0;  // For each work-group, or each wave of a pixel shader (less its interpolants).
     uint32_t scratchBytesPerWave = 0;
 
     // The SGPRs that are loaded from registers, from s0 on. Empty entries are set by the hardware (s2 to s7 of a merged

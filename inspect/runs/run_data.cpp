@@ -124,7 +124,7 @@ std::vector<CommandBuffer> RunData::commandBuffers(const Submission& submission)
         const auto role = rows.get<std::string_view>(2);
         buffers.push_back({rows.get<decode::GpuAddress>(0),
                            itemsOf<uint32_t>(state_->file.blobs().get(rows.get<storage::BlobId>(1))),
-                           role == "preamble", role == "constant engine"});
+                           role == "preamble"});
     }
     return buffers;
 }

@@ -34,7 +34,6 @@ struct CommandBuffer {
     decode::GpuAddress address{};  // 0 on the radeon interface, whose kernel copies the words.
     std::vector<uint32_t> words;   // As the driver wrote them: not relocated.
     bool isPreamble = false;
-    bool forConstantEngine = false;
 };
 
 // A stretch of GPU addresses with one buffer object behind it.
