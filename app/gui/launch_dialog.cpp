@@ -60,7 +60,7 @@ LaunchDialog::LaunchDialog(QWidget* parent)
         QCheckBox* box = chips_.emplace_back(new QCheckBox(toQt(chip.name)));
         box->setObjectName(box->text());
         box->setToolTip(toQt(chip.product));
-        box->setChecked(chip.name == kUsualChip);
+        box->setChecked(chip.name == decode::kUsualChip);
         chips->addWidget(box, int(chips_.size() - 1) / 5, int(chips_.size() - 1) % 5);
     }
     log_->setReadOnly(true);

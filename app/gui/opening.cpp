@@ -106,7 +106,7 @@ Opening checked(Opening opening) {
         throw std::runtime_error("there is no file " + opening.path);
     if (opening.event) throw std::runtime_error(opening.path + " is no capture, so it has no events");
     if (opening.gpu) opening.gpu = decode::chipNamed(*opening.gpu).name;
-    if (!opening.gpu && isIn(kSourceFiles, opening.path)) opening.gpu = viewers::kUsualChip;
+    if (!opening.gpu && isIn(kSourceFiles, opening.path)) opening.gpu = decode::kUsualChip;
     if (opening.kind == FileKind::Surface && opening.options.empty()) opening.options = firstLayoutOf(opening.path);
     return opening;
 }

@@ -97,4 +97,7 @@ const Chip& chipNamed(std::string_view name);
 // As chipNamed, but also throws for a chip that only the decoders know.
 const Chip& virtualChipNamed(std::string_view name);
 
+// Where the user has named none.
+constexpr const char* kUsualChip = "polaris10";
+
 }  // namespace gpuscope::decode

@@ -53,6 +53,10 @@ void copyFrames(storage::CaptureFile& from, storage::CaptureFile& to, FrameRange
     for (auto rows = from.database().prepare("SELECT call, text FROM call_notes WHERE kind = 'in flight'");
          rows.step();)
         inFlight.emplace(rows.get<uint64_t>(0), rows.get<std::string>(1));
+    std::map<uint64_t, std::string> notes, keptNotes;  // By the event's call.
+    for (auto rows = from.database().prepare("SELECT call, note FROM event_notes JOIN events ON id = event");
+         rows.step();)
+        notes[rows.get<uint64_t>(0)] = rows.get<std::string>(1);
     capture::CallWriter writer(to, frames.first);
     std::vector<std::byte> record, piece(api::kAttachmentPiece);
     reader.seek(0);
@@ -70,8 +74,11 @@ void copyFrames(storage::CaptureFile& from, storage::CaptureFile& to, FrameRange
         const uint64_t number = writer.append(record, reader.processOf(*call), call->record.header().thread, pieces);
         if (const auto note = inFlight.find(call->number); note != inFlight.end())
             writer.index().note(number, "in flight", note->second);
+        if (const auto note = notes.find(call->number); note != notes.end()) keptNotes[number] = note->second;
     }
     writer.flush();
+    for (const auto& [call, note] : keptNotes)
+        to.database().prepare("INSERT INTO event_notes SELECT id, ? FROM events WHERE call = ?").run(note, call);
     to.database().execute("COMMIT");
     to.shrinkIfSmall();
 }

@@ -9,8 +9,8 @@
 #include "inspect/capturing/capture_program.h"
 #include "inspect/files.h"
 #include "inspect/install_paths.h"
-#include "inspect/scratch_folder.h"
 #include "replay/protocol/messages.h"
+#include "storage/scratch_folder.h"
 
 namespace gpuscope::inspect {
 namespace {
@@ -39,7 +39,7 @@ replay::StandaloneLaunch gather(Session& session, EventId event) {
 }  // namespace
 
 void cutLaunchToCapture(Session& session, EventId event, const std::string& path) {
-    const ScratchFolder folder;
+    const storage::ScratchFolder folder;
     replay::saveLaunch(folder.path("launch"), gather(session, event));
     const capture::ExitStatus status = captureProgram(
         {.path = path, .command = {privateFile(replay::kWorkerFile), folder.path("launch")}, .supervise = false});

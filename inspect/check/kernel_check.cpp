@@ -42,7 +42,7 @@ QuotedLine lineAt(const Shader& shader, int64_t offset) {
     return {file.text.empty() ? file.name : "", row->line, std::string(text::trim(line))};
 }
 
-void addKernelSource(CheckedCode& code, const ScratchFolder& folder) {
+void addKernelSource(CheckedCode& code, const storage::ScratchFolder& folder) {
     replay::EventState state{.launch = {.kernel = code.launch.kernel, .buildOptions = code.launch.buildOptions}};
     if (!code.launch.sourceFile.empty())
         state.shaders = {{.language = "OpenCL C", .text = readInputFile(folder.path(code.launch.sourceFile))}};
@@ -54,7 +54,7 @@ void addKernelSource(CheckedCode& code, const ScratchFolder& folder) {
 
 // Mesa has saved each program that was linked. Nothing in a dispatch says whose it is, so they are compiled again.
 struct GlPrograms {
-    GlPrograms(const Chip& chip, const ScratchFolder& folder) {
+    GlPrograms(const Chip& chip, const storage::ScratchFolder& folder) {
         for (const fs::path& path : fs::directory_iterator(folder.path(""))) {
             if (path.extension() != ".shader_test" || !text::contains(readInputFile(path), "[compute shader]"))
                 continue;

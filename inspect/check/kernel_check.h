@@ -6,7 +6,7 @@
 #include "capture/recorder/child_process.h"
 #include "decode/chips/chip.h"
 #include "decode/kernel_log/kernel_log.h"
-#include "inspect/scratch_folder.h"
+#include "storage/scratch_folder.h"
 
 namespace gpuscope::inspect {
 
@@ -40,7 +40,7 @@ public:
 
 private:
     const decode::Chip& chip_;
-    ScratchFolder folder_;
+    storage::ScratchFolder folder_;
 };
 
 }  // namespace gpuscope::inspect

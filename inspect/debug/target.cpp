@@ -123,7 +123,7 @@ const Chip& chipToDebugOn(Session& session, const std::optional<std::string>& na
             for (const Chip* chip : chips)
                 if (run.chip == chip->name) return *chip;
     }
-    const Chip& chip = virtualChipNamed(name.value_or("polaris10"));
+    const Chip& chip = virtualChipNamed(name.value_or(decode::kUsualChip));
     if (isDebuggable(chip)) return chip;
     std::string names;
     for (const Chip* each : chips) names += fmt::format("{}{}", names.empty() ? "" : ", ", each->name);

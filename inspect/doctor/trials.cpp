@@ -91,7 +91,7 @@ Diagnosis tryConfinement() {
 
 Diagnosis tryScratchFolder() {
     return attempt(Health::Broken, "set TMPDIR to a folder that you can write to", [] {
-        ScratchFolder().write("trial", "text");
+        storage::ScratchFolder().write("trial", "text");
         return fs::temp_directory_path().string();
     });
 }
@@ -111,7 +111,7 @@ Diagnosis tryGui() {
     if (!fs::exists(gui))
         return {Health::Absent, "it is not installed", "install the package gpuscope, or build with -DGPUSCOPE_GUI=ON"};
     return attempt(Health::Broken, "install libqt6widgets6, qt6-qpa-plugins and fonts-dejavu-core", [&] {
-        const ScratchFolder folder;
+        const storage::ScratchFolder folder;
         const ToolResult drawn = runTool({{gui, "--screenshot", folder.path("start.png")}});
         if (drawn.succeeded()) return gui;
         throw std::runtime_error(drawn.err.empty() ? "it " + drawn.status.describe() : drawn.err);
@@ -143,7 +143,7 @@ Diagnosis tryDisassembler() {
 Diagnosis tryClang() {
     const char* remedy = "for 'analyze' of .cl files, install clang-" GPUSCOPE_LLVM_VERSION " and mesa-opencl-icd";
     return attempt(Health::Absent, remedy, [] {
-        const ScratchFolder folder;
+        const storage::ScratchFolder folder;
         const std::string source = folder.write("trial.cl", "kernel void trial(global int* out) { *out = 1; }");
         return compileWithClang(decode::chipNamed("hawaii"), source, {}).object.compiler;
     });

@@ -7,8 +7,8 @@
 
 #include "inspect/capturing/replay_capture.h"
 #include "inspect/diff/event_facts.h"
-#include "inspect/scratch_folder.h"
 #include "inspect/shaders/run_shaders.h"
+#include "storage/scratch_folder.h"
 
 namespace gpuscope::inspect {
 namespace {
@@ -31,7 +31,7 @@ std::optional<Side> sideIn(Session& holder, const std::string& name, const Event
 
 Side replayedSide(Session& session, const Event& event, const decode::Chip& chip,
                   std::vector<replay::SourceEdit> edits) {
-    const ScratchFolder folder;
+    const storage::ScratchFolder folder;
     const std::string path = folder.path("run.gscope");
     const char* which = edits.empty() ? "as it was recorded" : "with the edit";
     const ReplayResult result =

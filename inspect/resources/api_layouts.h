@@ -38,7 +38,7 @@ PlacedVariables placeKernelArguments(const replay::EventState& api, uint32_t fir
 PlacedVariables placeRusticlArguments(const replay::EventState& api, uint32_t pointerBytes, KnownWords words,
                                       const std::function<bool(uint64_t)>& isAddress);
 
-// The order in which a stage's source declares its uniforms and blocks, which is the order that Mesa keeps them in.
+// The order in which a stage's source declares its uniforms, which is the order that Mesa keeps them in.
 class DeclarationOrder {
 public:
     DeclarationOrder(const replay::EventState& api, replay::Stage stage);

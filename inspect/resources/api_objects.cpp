@@ -20,6 +20,10 @@ struct Group {
     Match match = Match::Certain;
 };
 
+bool isBlock(const Binding& binding) {
+    return binding.role == Role::StorageBlock || binding.role == Role::UniformBlock;
+}
+
 uint64_t boundBytes(const Binding& binding) {
     return binding.size ? binding.size : binding.resource.bytes - std::min(binding.offset, binding.resource.bytes);
 }
@@ -96,15 +100,17 @@ private:
         };
         std::ranges::stable_sort(added, {}, [&](const Binding& binding) {
             if (binding.role == Role::Vertices) return size_t{binding.slot};
-            // Mesa's linker takes blocks from a hash table. With one stage, the API lists them in that order.
-            const bool isBlock = binding.role == Role::StorageBlock || binding.role == Role::UniformBlock;
-            if (isCompute && isBlock && !binding.resource.id.empty()) return size_t{1};
-            return binding.role == Role::UniformBlock && binding.resource.id.empty() ? 0
-                                                                                     : 1 + order.placeOf(binding.name);
+            // Mesa's linker takes a stage's blocks from a hash table, and the API lists them in that order.
+            if (isBlock(binding)) return size_t{!binding.resource.id.empty()};
+            return 1 + order.placeOf(binding.name);
         });
         const auto rest = std::ranges::stable_partition(added, isWritable);
         if (!stage_.isVliw()) std::reverse(added.begin(), rest.begin());
-        std::ranges::move(added, std::back_inserter(bindings_));
+        for (Binding& binding : added) {
+            const bool isOfEarlierStage = binding.stages & ((1U << uint32_t(stage)) - 1);
+            isPlaced_.push_back(!isBlock(binding) || !isOfEarlierStage);
+            bindings_.push_back(std::move(binding));
+        }
     }
 
     std::vector<Group> makeGroups() {
@@ -230,7 +236,8 @@ private:
             if (group.candidates.size() > 1) alike[group.candidates].push_back(&group);
         }
         for (const auto& [candidates, members] : alike) {
-            const bool pairs = candidates.size() == members.size();
+            const bool pairs = candidates.size() == members.size() &&
+                               std::ranges::all_of(candidates, [&](size_t index) { return isPlaced_[index]; });
             for (size_t index = 0; index < members.size(); ++index) {
                 if (pairs) members[index]->candidates = {candidates[index]};
                 members[index]->match = pairs                     ? Match::ByOrder
@@ -278,6 +285,8 @@ private:
     StageResources& stage_;
     const replay::EventState& api_;
     std::vector<Binding> bindings_;
+    std::vector<bool>
+        isPlaced_;  // The API lists a block once, so its place is known only in the first stage that has it.
 };
 
 }  // namespace

@@ -93,7 +93,7 @@ storage::Run Session::radeonRun(const std::optional<std::string>& name) const {
         return run.chip && (!name || run.name == *name || std::to_string(int64_t(run.id)) == *name);
     });
     if (found != runs.end()) return *found;
-    const std::string chip(name ? decode::chipNamed(*name).name : "polaris10");
+    const std::string chip(name ? decode::chipNamed(*name).name : decode::kUsualChip);
     found = std::ranges::find(runs, chip, &storage::Run::chip);
     if (found != runs.end()) return *found;
     throw std::runtime_error(fmt::format("{0} has no run on {1}; add one with: gpuscope replay {0} --gpu {2}",

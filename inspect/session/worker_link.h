@@ -7,8 +7,8 @@
 
 #include "capture/recorder/child_process.h"
 #include "capture/recorder/file_descriptor.h"
-#include "inspect/scratch_folder.h"
 #include "replay/protocol/messages.h"
+#include "storage/scratch_folder.h"
 
 namespace gpuscope::inspect {
 
@@ -43,7 +43,7 @@ public:
 
 private:
     std::string path_;
-    ScratchFolder folder_;
+    storage::ScratchFolder folder_;
     uint64_t callCount_ = 0, end_ = 0;
     capture::FileDescriptor ourEnd_, workerEnd_, progress_, errors_, nowhere_;
     uint64_t lastCall_ = 0;

@@ -13,8 +13,8 @@
 #include "inspect/runs/chip_environment.h"
 #include "inspect/runs/record_run.h"
 #include "inspect/runs/run_tool.h"
-#include "inspect/scratch_folder.h"
 #include "inspect/shaders/run_shaders.h"
+#include "storage/scratch_folder.h"
 
 namespace gpuscope::inspect {
 namespace {
@@ -51,7 +51,7 @@ CompiledKernels kernelsOf(std::string elf, std::string llvmIr) {
 }
 
 capture::Launch workerOn(const Chip& chip, std::string_view worker, const std::optional<fs::path>& mesa,
-                         const ScratchFolder& folder) {
+                         const storage::ScratchFolder& folder) {
     capture::Launch launch{{privateFile(worker)}, {folder.asTemporaryFolder()}};
     useVirtualChip(launch, virtualChipNamed(chip.name), Unexecutable::IsSkipped);
     if (mesa) useMesa(launch, *mesa);
@@ -85,7 +85,7 @@ std::string placeMessages(std::string_view messages, const std::vector<GlslSourc
 }
 
 // clang refuses UTF-16, and gets a copy that goes by the original's name.
-std::string inUtf8(const std::string& path, const ScratchFolder& folder) {
+std::string inUtf8(const std::string& path, const storage::ScratchFolder& folder) {
     const std::string bytes = readInputFile(path);
     if (!hasUtf16Mark(bytes)) return path;
     const std::string quoted = replaceAll(replaceAll(path, "\\", "\\\\"), "\"", "\\\"");
@@ -102,7 +102,7 @@ std::vector<Shader> printedShaders(const Chip& chip, const DriverLog& log) {
 }
 
 // For code that the driver prints without encodings: it is read from memory, as the worker launches it.
-std::vector<Shader> launchedShaders(const Chip& chip, capture::Launch launch, const ScratchFolder& folder) {
+std::vector<Shader> launchedShaders(const Chip& chip, capture::Launch launch, const storage::ScratchFolder& folder) {
     const capture::FileDescriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
     launch.descriptors[STDOUT_FILENO] = nowhere.get();
     const auto file = storage::CaptureFile::create(folder.path("launch.gscope"));
@@ -140,7 +140,7 @@ CompiledKernels compileWithClang(const Chip& chip, const std::string& path, cons
     if (chip.generation < Generation::Evergreen)
         throw std::runtime_error(
             fmt::format("LLVM compiles OpenCL C for Evergreen and later, and {} is older", chip.name));
-    const ScratchFolder folder;
+    const storage::ScratchFolder folder;
     const auto clang = [&](std::vector<std::string> arguments) {
         const char* target = chip.generation >= Generation::Gfx6 ? "--target=amdgcn-mesa-mesa3d" : "--target=r600--";
         arguments.insert(arguments.begin(), {GPUSCOPE_CLANG, target, fmt::format("-mcpu={}", chip.llvmName), "-O3",
@@ -176,7 +176,7 @@ CompiledKernels compileWithClang(const Chip& chip, const std::string& path, cons
 
 CompiledKernels compileWithClover(const Chip& chip, const std::string& name, std::string_view source,
                                   const std::string& options, const std::optional<fs::path>& mesa) {
-    const ScratchFolder folder;
+    const storage::ScratchFolder folder;
     capture::Launch launch = workerOn(chip, "gpuscope-compile-cl", mesa, folder);
     launch.command.insert(launch.command.end(), {folder.write("source", source), options, folder.path("binary")});
     // Clover refuses -g, but passes these on to clang.
@@ -203,7 +203,7 @@ CompiledKernels compileWithClover(const Chip& chip, const std::string& name, std
 
 std::vector<Shader> compileWithRusticl(const Chip& chip, const std::string& name, std::string_view source,
                                        const std::string& options, const std::optional<fs::path>& mesa) {
-    const ScratchFolder folder;
+    const storage::ScratchFolder folder;
     capture::Launch launch = workerOn(chip, "gpuscope-compile-cl", mesa, folder);
     launch.command.insert(launch.command.end(), {folder.write("source", source), options, folder.path("binary")});
     printShaders(launch);
@@ -224,7 +224,8 @@ std::vector<Shader> compileWithRusticl(const Chip& chip, const std::string& name
     return kernels;
 }
 
-void addGlslArguments(capture::Launch& launch, const std::vector<GlslSource>& sources, const ScratchFolder& folder) {
+void addGlslArguments(capture::Launch& launch, const std::vector<GlslSource>& sources,
+                      const storage::ScratchFolder& folder) {
     for (const GlslSource& source : sources)
         launch.command.insert(launch.command.end(),
                               {source.stage, folder.write(std::to_string(launch.command.size()), source.file.text)});
@@ -232,7 +233,7 @@ void addGlslArguments(capture::Launch& launch, const std::vector<GlslSource>& so
 
 std::vector<Shader> compileGlsl(const Chip& chip, const std::vector<GlslSource>& sources,
                                 const std::optional<fs::path>& mesa) {
-    const ScratchFolder folder;
+    const storage::ScratchFolder folder;
     capture::Launch launch = workerOn(chip, "gpuscope-compile-gl", mesa, folder);
     printShaders(launch);
     // Else the code would be specialised for the worker's state, such as uniforms that are all zero.

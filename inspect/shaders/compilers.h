@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "capture/recorder/child_process.h"
-#include "inspect/scratch_folder.h"
 #include "inspect/shaders/shader.h"
+#include "storage/scratch_folder.h"
 
 namespace gpuscope::inspect {
 
@@ -37,7 +37,8 @@ struct GlslSource {
 };
 
 // Writes the sources to the folder, and names them on the command line of gpuscope-compile-gl.
-void addGlslArguments(capture::Launch& launch, const std::vector<GlslSource>& sources, const ScratchFolder& folder);
+void addGlslArguments(capture::Launch& launch, const std::vector<GlslSource>& sources,
+                      const storage::ScratchFolder& folder);
 
 // Links the sources as one program with Mesa on the virtual chip, and draws or dispatches once.
 std::vector<Shader> compileGlsl(const decode::Chip& chip, const std::vector<GlslSource>& sources,

@@ -6,7 +6,7 @@
 #include "inspect/input_file.h"
 #include "inspect/install_paths.h"
 #include "inspect/runs/run_tool.h"
-#include "inspect/scratch_folder.h"
+#include "storage/scratch_folder.h"
 
 namespace gpuscope::inspect {
 namespace {
@@ -44,14 +44,14 @@ std::vector<SourceFile> assemblyIn(std::string_view binary) {
 }
 
 std::vector<SourceFile> hostAssemblyOfOpenCl(std::string_view source, const std::string& options) {
-    const ScratchFolder folder;
+    const storage::ScratchFolder folder;
     outputOf({{privateFile("gpuscope-compile-cl"), folder.write("source", source), options, folder.path("binary")},
               {folder.asTemporaryFolder()}});
     return requireAssemblyIn(readInputFile(folder.path("binary")));
 }
 
 std::vector<SourceFile> hostAssemblyOfGlsl(const std::vector<GlslSource>& sources) {
-    const ScratchFolder folder;
+    const storage::ScratchFolder folder;
     capture::Launch launch{{privateFile("gpuscope-compile-gl"), "--binary"}, {folder.asTemporaryFolder()}};
     addGlslArguments(launch, sources, folder);
     return requireAssemblyIn(outputOf(launch));

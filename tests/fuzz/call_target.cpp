@@ -4,8 +4,8 @@
 
 #include "capture/recorder/call_writer.h"
 #include "inspect/capturing/needed_calls.h"
-#include "inspect/scratch_folder.h"
 #include "inspect/session/call_text.h"
+#include "storage/scratch_folder.h"
 #include "tests/fuzz/targets.h"
 
 namespace gpuscope::test {
@@ -28,7 +28,7 @@ public:
     }
 
 private:
-    inspect::ScratchFolder folder_;
+    storage::ScratchFolder folder_;
     std::unique_ptr<storage::CaptureFile> file_;
 };
 

@@ -117,6 +117,16 @@ TEST_P(Scene, HasItsUniformsAndTexturesByName) {
                                                        testing::Each(testing::MatchesRegex("(DB_|PA_SC_BINNER).*"))));
 }
 
+// Mesa orders them by a hash of their names. The script reads each at an offset of its own.
+TEST(Blocks, OfOneSizeHaveTheirOwnNames) {
+    Capture capture({"polaris10"}, script("blocks.shader_test"));
+    const std::string shown =
+        gpuscope({"show", capture.path, capture.events["draw"].at(0), "descriptors"}, kOptions).out;
+    for (const auto& [name, offset] : std::map<std::string, std::string>{
+             {"Input", "4"}, {"Output", "8"}, {"Weights", "12"}, {"Counts", "16"}, {"B", "20"}})
+        EXPECT_THAT(shown, testing::ContainsRegex("block " + name + " [^\n]*\n[^\n]*\n[^\n]*offset:" + offset + "\n"));
+}
+
 TEST_P(Stages, EachHaveTheirOwnUniform) {
     Capture capture({GetParam()}, script("stages.shader_test"));
     const std::string draw = capture.events["draw"].at(0);

@@ -221,8 +221,12 @@ TEST_F(Replay, UsesListsReadersAndWriters) {
 
 TEST_F(Replay, CutFramesStillVerify) {
     capture(gl("animation", "40"));
+    storage::CaptureFile::open(file)->database().execute(
+        "INSERT INTO event_notes SELECT id, 'frame ' || frame FROM events WHERE kind = 'draw'");
     ASSERT_EQ(ask("cut", {"--frames", "32", "-o", folder.path("cut.gscope")}).status, 0);
     file = folder.path("cut.gscope");
+    EXPECT_EQ(askJson("sql", {"SELECT kind, note FROM event_notes JOIN events ON id = event"}),
+              nlohmann::json::parse(R"([{"kind": "draw", "note": "frame 32"}])"));
     EXPECT_EQ(askJson("sql", {"SELECT count(*) AS n FROM events WHERE kind = 'draw'"})[0]["n"], 1);
     expectVerified();
 }

@@ -27,7 +27,7 @@ class EditPane : public Pane {
 public:
     explicit EditPane(Context& context) : Pane(context, "Edit") {
         for (const decode::Chip& chip : decode::virtualChips()) chip_->addItem(toQt(chip.name));
-        chip_->setCurrentText("polaris10");
+        chip_->setCurrentText(decode::kUsualChip);
         editor_->onEdit = [this] { keepText(); };
         remarks_->onCurrent = [this](uint64_t index) { goTo(diagnostics_[index]); };
         remarks_->setRootIsDecorated(false);

@@ -34,9 +34,6 @@ private:
     Background background_;  // Last, so that it stops first.
 };
 
-// Where the user has named none.
-constexpr const char* kUsualChip = "polaris10";
-
 // Event ids in rising order, each with its nanoseconds on the host's GPU.
 using EventTimes = std::vector<std::pair<uint64_t, uint64_t>>;
 

@@ -115,7 +115,8 @@ void Pane::explainNoHardware(const std::string& reason) {
 }
 
 void Pane::offerRun(Slot& slot, const QString& reason) {
-    slot.explain(reason, formatted("Replay on {}", kUsualChip), [this] { context_.addRun(kUsualChip); });
+    slot.explain(reason, formatted("Replay on {}", decode::kUsualChip),
+                 [this] { context_.addRun(decode::kUsualChip); });
 }
 
 void Pane::explainNoState() {

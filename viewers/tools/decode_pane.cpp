@@ -120,7 +120,7 @@ public:
     explicit DecodePane(Context& context) : Pane(context, "Decode") {
         for (const Decoder& decoder : decoders_) decoder_->addItem(decoder.name);
         for (const decode::Chip& chip : decode::allChips()) chip_->addItem(toQt(chip.name));
-        chip_->setCurrentText(kUsualChip);
+        chip_->setCurrentText(decode::kUsualChip);
         sources_->addItem("Pasted words");
         sources_->setMaximumWidth(200);
         pasted_->setObjectName("Words in hex");

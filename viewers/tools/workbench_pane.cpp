@@ -92,7 +92,7 @@ public:
         for (QComboBox* chip : chips_)
             for (const decode::Chip& each : decode::virtualChips()) chip->addItem(toQt(each.name));
         chips_[0]->setCurrentText("hawaii");
-        chips_[1]->setCurrentText(kUsualChip);
+        chips_[1]->setCurrentText(decode::kUsualChip);
         mesa_->setPlaceholderText("Another Mesa's prefix");
         mesa_->setFixedWidth(150);
         editor_->setAcceptDrops(false);
@@ -201,7 +201,7 @@ private:
             results_->prefer(toQt(shown->name));
             chips_[1]->setCurrentText(toQt(shown->chip.name));
             if (!pinned_ && chips_[0]->currentIndex() == chips_[1]->currentIndex())
-                chips_[0]->setCurrentText(shown->chip.name == "hawaii" ? kUsualChip : "hawaii");
+                chips_[0]->setCurrentText(shown->chip.name == "hawaii" ? decode::kUsualChip : "hawaii");
         }
         if (!report_->event && languageOf(toQt(context_.path)) < language_->count()) return open(toQt(context_.path));
         for (const SourceFile& source : shown ? shown->sources : report_->sources) {

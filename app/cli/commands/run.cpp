@@ -9,7 +9,7 @@
 #include "app/cli/output/check_output.h"
 #include "app/cli/output/kernel_findings.h"
 #include "inspect/runs/record_run.h"
-#include "inspect/scratch_folder.h"
+#include "storage/scratch_folder.h"
 
 namespace gpuscope::cli {
 namespace {
@@ -26,7 +26,7 @@ struct Arguments {
 int run(const Arguments& arguments) {
     if (arguments.json && !arguments.check) throw std::runtime_error("--json is for the report of --check");
     const decode::Chip& chip = decode::virtualChipNamed(arguments.chip);
-    std::optional<inspect::ScratchFolder> scratch;
+    std::optional<storage::ScratchFolder> scratch;
     const std::string path = arguments.output ? *arguments.output : scratch.emplace().path("run.gscope");
     auto file = storage::CaptureFile::create(path);
     capture::Launch launch{arguments.program};
