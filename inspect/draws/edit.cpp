@@ -113,7 +113,7 @@ std::vector<replay::SourceEdit> editsOf(Session& session, const EditQuestion& qu
     for (const NamedSource& source : question.sources) {
         const auto original = std::ranges::find(recorded, source.name, &NamedSource::name);
         if (original == recorded.end()) throw std::runtime_error(fmt::format("the event has no {}", source.name));
-        if (trim(source.text).empty() || contains(source.text, {"", 1}))
+        if (trim(source.text).empty() || source.text.find('\0') != std::string::npos)
             throw std::runtime_error(fmt::format("the new {} is empty, or is no text", source.name));
         edits.push_back({original->text, withoutLineDirectives(source.text)});
     }

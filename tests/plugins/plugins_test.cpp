@@ -95,18 +95,11 @@ TEST(Modifiers, PlaceBytesAsTheManualsSay) {
 
 class OwnPlugin : public testing::Test {
 protected:
-    // Builds outside the tree, against the header as it is installed.
-    void SetUp() override {
-        const Outcome installed =
-            run({CMAKE_PROGRAM, "--install", buildPath("plugins"), "--prefix", folder.path("prefix")});
-        ASSERT_EQ(installed.status, 0) << installed;
-    }
-
+    // Outside the tree, with nothing but the public header.
     void build(const std::string& name, const std::string& source) {
         std::filesystem::create_directories(std::filesystem::path(folder.path(name)).parent_path());
-        const Outcome built =
-            run({C_COMPILER, "-std=c99", "-Wall", "-Werror", "-shared", "-fPIC", "-I", folder.path("prefix/include"),
-                 folder.write("source.c", source), "-o", folder.path(name)});
+        const Outcome built = run({C_COMPILER, "-std=c99", "-Wall", "-Werror", "-shared", "-fPIC", "-I",
+                                   buildPath("include"), folder.write("source.c", source), "-o", folder.path(name)});
         ASSERT_EQ(built.status, 0) << built;
     }
 

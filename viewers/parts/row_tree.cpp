@@ -21,8 +21,11 @@ size_t foldOf(size_t count) { return count <= 2 * kFold ? 1 : kFold * foldOf((co
 
 Row rangeRow(const Rows& all, size_t first, size_t count) {
     const QString from = all.at(first).cells.at(0).text, to = all.at(first + count - 1).cells.at(0).text;
+    // A plain table would otherwise open with no value in sight.
+    const bool isOpen = first == 0 && all.at(0).children.count == 0;
     return {{{from.trimmed() + " to " + to.trimmed(), Tone::Faint}},
-            {count, [all, first](size_t index) { return all.at(first + index); }}};
+            {count, [all, first](size_t index) { return all.at(first + index); }},
+            isOpen};
 }
 
 struct Node {

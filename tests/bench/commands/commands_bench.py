@@ -41,7 +41,7 @@ FOR_GL = [
     "export {file} {event} color -o {out}.png",
     "cut {file} --frames 2 -o {out}.gscope",
 ]
-FOR_CL = ["cut {file} --event {event} -o {out}.c", "show {file} {event} profile"]
+FOR_CL = ["cut {file} --event {event} -o {out}.c", "debug {file} {event} -e profile"]
 SMALL = [
     "--help",
     "chips",
