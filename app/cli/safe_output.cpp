@@ -14,11 +14,14 @@ namespace {
 // In UTF-8, U+0080 to U+009F are this and then their own number. Terminals obey those too.
 constexpr unsigned char kLead = 0xc2;
 
-constexpr bool needsCare(unsigned char byte) { return (byte < ' ' && byte != '\n' && byte != '\t') || byte == kLead; }
+// With no branch, so that a loop over it is vectorised.
+constexpr unsigned char needsCare(unsigned char byte) {
+    return (int{byte < ' '} & int{byte != '\n'} & int{byte != '\t'}) | int{byte == kLead};
+}
 
 bool isPlain(std::string_view text) {
     // Blocks of a fixed size, which the compiler turns into vector code.
-    constexpr size_t kBlock = 64;
+    constexpr size_t kBlock = 1024;
     unsigned char found = 0;
     for (; text.size() >= kBlock; text.remove_prefix(kBlock))
         for (size_t i = 0; i < kBlock; ++i) found |= needsCare(text[i]);

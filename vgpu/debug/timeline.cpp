@@ -20,11 +20,7 @@ constexpr uint32_t kTurnInstructions = 1 << 12;
 }  // namespace
 
 Timeline::Timeline(const decode::Chip& chip, const AddressSpace& memory, Launch launch)
-    : memory_(memory),
-      launch_(std::move(launch)),
-      decoder_(chip, kLanes),
-      code_(chip, decoder_, memory),
-      group_(memory, 0) {
+    : memory_(memory), launch_(std::move(launch)), decoder_(chip), code_(chip, decoder_, memory), group_(memory, 0) {
     uint64_t items = 1;
     for (size_t axis = 0; axis < 3; ++axis) {
         if (launch_.endGroup[axis] <= launch_.firstGroup[axis]) throw std::runtime_error("the launch has no work-item");

@@ -81,7 +81,7 @@ private:
 
     const AddressSpace& memory_;
     const Launch launch_;
-    decode::GcnDecoder decoder_;
+    RememberingDecoder decoder_;
     Code code_;
     WorkGroup group_;
     uint64_t groupCount_ = 1;

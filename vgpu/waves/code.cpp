@@ -82,6 +82,16 @@ Place Decoded::place(size_t operand, unsigned bits, bool isFloat) const {
     return made;
 }
 
+// Up to Gfx9 no instruction has more than two words.
+decode::Instruction RememberingDecoder::decode(std::span<const uint32_t> words) {
+    constexpr size_t kMostKnown = 1 << 16;
+    if (words.size() < 2) return decoder_.decode(words, 0);
+    const uint64_t key = uint64_t{words[1]} << 32 | words[0];
+    if (const auto found = known_.find(key); found != known_.end()) return found->second;
+    if (known_.size() == kMostKnown) known_.clear();
+    return known_[key] = decoder_.decode(words, 0);
+}
+
 void Code::refresh() {
     std::vector<uint32_t> now;
     const auto hasChanged = [&](const auto& entry) {
@@ -100,7 +110,7 @@ decode::Instruction Code::decodeAt(uint64_t address, std::vector<uint32_t>& word
     std::array<uint32_t, decode::kLongestGcnInstruction> ahead{};
     const size_t known = memory_.read(decode::GpuAddress{address}, std::as_writable_bytes(std::span(ahead))) / 4;
     if (known == 0) throw pageFault(address);
-    decode::Instruction instruction = decoder_.decode(std::span(ahead).first(known), 0);
+    decode::Instruction instruction = decoder_.decode(std::span(ahead).first(known));
     words.insert(words.end(), ahead.begin(), ahead.begin() + instruction.size / 4);
     return instruction;
 }

@@ -27,9 +27,21 @@ struct Block {
     mutable std::array<std::atomic<const Block*>, 2> successors{};
 };
 
+// Remembers what it has decoded, since Clover uploads a program to a new address for each kernel object.
+class RememberingDecoder {
+public:
+    explicit RememberingDecoder(const decode::Chip& chip) : decoder_(chip, kLanes) {}
+
+    decode::Instruction decode(std::span<const uint32_t> words);
+
+private:
+    decode::GcnDecoder decoder_;
+    std::unordered_map<uint64_t, decode::Instruction> known_;
+};
+
 class Code {
 public:
-    Code(const decode::Chip& chip, decode::GcnDecoder& decoder, const AddressSpace& memory)
+    Code(const decode::Chip& chip, RememberingDecoder& decoder, const AddressSpace& memory)
         : chip_(chip), decoder_(decoder), memory_(memory) {}
 
     const decode::Chip& chip() const { return chip_; }
@@ -46,7 +58,7 @@ private:
     void translate(Block& block);
 
     const decode::Chip& chip_;
-    decode::GcnDecoder& decoder_;
+    RememberingDecoder& decoder_;
     const AddressSpace& memory_;
     std::mutex mutex_;
     std::unordered_map<uint64_t, Block> blocks_;

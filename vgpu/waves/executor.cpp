@@ -12,7 +12,7 @@ namespace gpuscope::vgpu {
 
 // What outlives a launch, since programs start the same kernels again and again.
 struct Executor::Kept {
-    decode::GcnDecoder decoder;
+    RememberingDecoder decoder;
     std::map<decode::GpuAddress, Code> shaders;
     std::deque<WorkGroup> workers;
 };
@@ -41,7 +41,7 @@ size_t Executor::threadCount() {
 }
 
 Code& Executor::codeAt(decode::GpuAddress address) {
-    if (!kept_) kept_.reset(new Kept{{chip_, kLanes}});
+    if (!kept_) kept_.reset(new Kept{RememberingDecoder(chip_)});
     Code& code = kept_->shaders.try_emplace(address, chip_, kept_->decoder, memory_).first->second;
     code.refresh();
     return code;

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times a CLBlast routine on the first OpenCL device. Usage: blas_workloads.py gemm|gemv SIDE REPEATS
+"""Times a CLBlast routine on the first OpenCL device. Usage: blas_workloads.py gemm|gemv|dot SIDE REPEATS
 
 CLBlast picks its kernels' parameters by device, so they are fixed here: every device then runs the same work-items.
 """
@@ -13,6 +13,7 @@ from ctypes import byref, c_char_p, c_float, c_size_t, c_uint64, c_void_p
 PARAMETERS = {
     "GemmRoutine": {"XGEMM_MIN_INDIRECT_SIZE": 4096},
     "XgemmDirect": dict(KWID=2, MDIMAD=8, MDIMCD=8, NDIMBD=8, NDIMCD=8, PADA=1, PADB=1, VWMD=2, VWND=2, WGD=32),
+    "Xdot": {"WGS1": 128, "WGS2": 32},
     "Xgemv": {"WGS1": 64, "WPT1": 1},
     "XgemvFast": {"VW2": 1, "WGS2": 64, "WPT2": 1},
 }
@@ -42,19 +43,29 @@ for kernel, values in PARAMETERS.items():
     names, numbers = (c_char_p * len(values))(*map(str.encode, values)), (c_size_t * len(values))(*values.values())
     check(blas.CLBlastOverrideParameters(device, kernel.encode(), SINGLE, c_size_t(len(values)), names, numbers))
 
-# Small whole numbers, whose sums are exact in any order.
+# Small whole numbers, whose products are exact with or without a fused multiply-add.
 host = (c_float * (side * side))(*(i % 13 for i in range(side * side)))
 size, n, zero, one = c_size_t(ctypes.sizeof(host)), c_size_t(side), c_size_t(0), c_size_t(1)
 a, b, c = (create(cl.clCreateBuffer, context, c_uint64(COPY_HOST_POINTER), size, host) for _ in range(3))
 
 
+def product(step):
+    return c_float(1), a, zero, n, b, zero, step, c_float(0), c, zero, step
+
+
+function, operands, items = {
+    "gemm": (
+        blas.CLBlastSgemm,
+        (COLUMN_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, n, n, n, *product(n)),
+        (side // 32) ** 2 * 64,
+    ),
+    "gemv": (blas.CLBlastSgemv, (COLUMN_MAJOR, NO_TRANSPOSE, n, n, *product(one)), side),
+    "dot": (blas.CLBlastSdot, (c_size_t(side * side), c, zero, a, zero, one, b, zero, one), 128 * 2 * 32 + 32),
+}[routine]
+
+
 def run():
-    if routine == "gemm":
-        shape, step, function = (NO_TRANSPOSE, NO_TRANSPOSE, n, n, n), n, blas.CLBlastSgemm
-    else:
-        shape, step, function = (NO_TRANSPOSE, n, n), one, blas.CLBlastSgemv
-    operands = (c_float(1), a, zero, n, b, zero, step, c_float(0), c, zero, step)
-    check(function(COLUMN_MAJOR, *shape, *operands, byref(queue), None))
+    check(function(*operands, byref(queue), None))
     check(cl.clFinish(queue))
 
 
@@ -64,5 +75,4 @@ for _ in range(repeats):
     run()
 seconds = time.perf_counter() - start
 check(cl.clEnqueueReadBuffer(queue, c, 1, zero, size, host, 0, None, None))
-items = (side // 32) ** 2 * 64 if routine == "gemm" else side
 print(f"items_per_s={items * repeats / seconds:.0f} checksum={zlib.crc32(host):08x}")

@@ -48,6 +48,7 @@ def main():
         print(f"skipped saxpy, matmul and hash: there is no {REFERENCE}", file=sys.stderr)
     compare("gemm", BLAS, 192, 40, chips)
     compare("gemv", BLAS, 1024, 100, chips)
+    compare("dot", BLAS, 1024, 100, chips)
 
 
 if __name__ == "__main__":
