@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "decode/text.h"
 #include "inspect/session/state_text.h"
@@ -110,20 +111,29 @@ void addDescriptor(Facts& facts, const std::string& prefix, const EventDraw& dra
 }  // namespace
 
 void Facts::add(DiffSection section, const std::string& subject, std::string value) {
-    const uint32_t repeat = repeats_[{section, subject}]++;
-    order_.emplace_back(section, repeat ? fmt::format("{} #{}", subject, repeat + 1) : subject);
-    values_.emplace(order_.back(), std::move(value));
+    list_.emplace_back(Key(section, subject), std::move(value));
+}
+
+Facts::List Facts::numbered() const {
+    List list = list_;
+    std::map<Key, uint32_t> counts;
+    for (auto& [key, value] : list)
+        if (const uint32_t count = ++counts[key]; count > 1) key.second += fmt::format(" #{}", count);
+    return list;
 }
 
 std::vector<Difference> Facts::differencesTo(const Facts& after) const {
+    if (list_ == after.list_) return {};  // Most events of two captures are alike.
+    const List ours = numbered(), theirs = after.numbered();
+    const std::map<Key, std::string> ourValues(ours.begin(), ours.end()), theirValues(theirs.begin(), theirs.end());
     std::vector<Difference> differences;
-    for (const Key& key : order_) {
-        const auto other = after.values_.find(key);
-        const auto second = other == after.values_.end() ? std::nullopt : std::optional(other->second);
-        if (values_.at(key) != second) differences.push_back({key.first, key.second, values_.at(key), second});
+    for (const auto& [key, value] : ours) {
+        const auto other = theirValues.find(key);
+        const auto second = other == theirValues.end() ? std::nullopt : std::optional(other->second);
+        if (value != second) differences.push_back({key.first, key.second, value, second});
     }
-    for (const Key& key : after.order_) {
-        if (!values_.contains(key)) differences.push_back({key.first, key.second, std::nullopt, after.values_.at(key)});
+    for (const auto& [key, value] : theirs) {
+        if (!ourValues.contains(key)) differences.push_back({key.first, key.second, std::nullopt, value});
     }
     // Across generations, most fields that only one side has are zero, and do nothing.
     std::erase_if(differences, [](const Difference& each) {

@@ -1,8 +1,6 @@
 // An event as a list of named values, with the addresses taken out, so that two can be compared name by name.
 #pragma once
 
-#include <map>
-
 #include "inspect/diff/event_diff.h"
 
 namespace gpuscope::inspect {
@@ -17,10 +15,11 @@ public:
 
 private:
     using Key = std::pair<DiffSection, std::string>;
+    using List = std::vector<std::pair<Key, std::string>>;
 
-    std::map<Key, std::string> values_;
-    std::map<Key, uint32_t> repeats_;
-    std::vector<Key> order_;
+    List numbered() const;
+
+    List list_;
 };
 
 void addStateFacts(Facts& facts, const replay::EventState& state);
