@@ -40,7 +40,8 @@ void printCalls(const Arguments& arguments) {
         out.assign(number.data(), number.size()) += ' ';
         if (severalThreads) out += fmt::format("@{} ", call.record.header().thread);
         (out += text) += '\n';
-        if (fwrite_unlocked(out.data(), 1, out.size(), stdout) != out.size()) throw std::runtime_error("cannot write the listing");
+        if (fwrite_unlocked(out.data(), 1, out.size(), stdout) != out.size())
+            throw std::runtime_error("cannot write the listing");
     });
 }
 
