@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 
 #include "storage/page_checks.h"
@@ -18,13 +19,15 @@ namespace {
     throw std::runtime_error(fmt::format("the capture is damaged: blob {} is missing or unreadable", int64_t(id)));
 }
 
-XXH128_canonical_t hashOf(Bytes plain) {
+std::array<std::byte, 16> hashOf(Bytes plain) {
     XXH128_canonical_t canonical;
     XXH128_canonicalFromHash(&canonical, XXH3_128bits(plain.data(), plain.size()));
-    return canonical;
+    return std::bit_cast<std::array<std::byte, 16>>(canonical);
 }
 
 }  // namespace
+
+NewBlob::NewBlob(Bytes bytes) : plain(bytes), hash(hashOf(bytes)) {}
 
 Blobs::Blobs(const Database& database)
     : database_(database),
@@ -32,17 +35,16 @@ Blobs::Blobs(const Database& database)
       insert_(database.prepare("INSERT INTO blobs (hash, size, data) VALUES (?, ?, ?)")),
       select_(database.prepare("SELECT size, data, hash FROM blobs WHERE id = ?")) {}
 
-BlobId Blobs::put(Bytes plain) {
+BlobId Blobs::put(const NewBlob& blob) {
+    const Bytes plain = blob.plain, hash = blob.hash;
     if (plain.size() > kLargestPacked)
         throw std::runtime_error(fmt::format("a blob of {} bytes is over the limit of 256 MiB", plain.size()));
-    const XXH128_canonical_t canonical = hashOf(plain);
-    const Bytes hash = std::as_bytes(std::span(canonical.digest));
     if (find_.with(hash).step()) {
         const auto id = find_.get<BlobId>(0);
         find_.reset();
         return id;
     }
-    insert_.run(hash, plain.size(), packer_.pack(plain));
+    insert_.run(hash, plain.size(), blob.packed ? blob.packed->bytes() : Packed(plain).bytes());
     return BlobId{database_.lastInsertedId()};
 }
 
@@ -54,10 +56,7 @@ size_t Blobs::seek(BlobId id) {
 
 void Blobs::unpackRow(BlobId id, std::span<std::byte> out) {
     bool whole = out.size() == select_.get<size_t>(0) && unpack(select_.get<Bytes>(1), out);
-    if (whole && !hasPageChecksums(database_)) {
-        const XXH128_canonical_t hash = hashOf(out);
-        whole = std::ranges::equal(std::as_bytes(std::span(hash.digest)), select_.get<Bytes>(2));
-    }
+    if (whole && !hasPageChecksums(database_)) whole = std::ranges::equal(hashOf(out), select_.get<Bytes>(2));
     select_.reset();
     if (!whole) damaged(id);
 }

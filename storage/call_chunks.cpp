@@ -17,8 +17,8 @@ uint64_t CallChunks::callCount() const {
         .value_or(0);
 }
 
-void CallChunks::store(const CallChunk& chunk) {
-    insert_.run(chunk.firstCall, chunk.count, chunk.records.size(), packer_.pack(chunk.records));
+void CallChunks::store(const CallChunk& chunk, const Packed& records) {
+    insert_.run(chunk.firstCall, chunk.count, chunk.records.size(), records.bytes());
 }
 
 bool CallChunks::load(CallId call, CallChunk& chunk) {

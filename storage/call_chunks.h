@@ -23,14 +23,14 @@ public:
 
     uint64_t callCount() const;
     // Replaces a chunk with the same first call.
-    void store(const CallChunk& chunk);
+    void store(const CallChunk& chunk) { store(chunk, Packed(chunk.records)); }
+    void store(const CallChunk& chunk, const Packed& records);
     // Reuses the chunk's memory. False when the capture has no such call.
     bool load(CallId call, CallChunk& chunk);
 
 private:
     const Database& database_;
     Statement insert_, select_;
-    Packer packer_;
 };
 
 }  // namespace gpuscope::storage

@@ -1,30 +1,25 @@
 // The one way in which blobs and call chunks are stored: a zstd frame if that is shorter, else the bytes themselves.
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "storage/database.h"
-
-struct ZSTD_CCtx_s;
 
 namespace gpuscope::storage {
 
 // No writer makes a larger blob or chunk, so a reader can refuse a file that claims one.
 constexpr size_t kLargestPacked = size_t{256} << 20;
 
-class Packer {
+class Packed {
 public:
-    Packer();
+    // On any thread. `plain` must outlive this.
+    explicit Packed(Bytes plain);
 
-    // The result is `plain` itself, or valid until the next call.
-    Bytes pack(Bytes plain);
+    Bytes bytes() const { return frame_.empty() ? plain_ : frame_; }
 
 private:
-    size_t compress(Bytes plain);
-
-    std::unique_ptr<ZSTD_CCtx_s, size_t (*)(ZSTD_CCtx_s*)> context_;
-    std::vector<std::byte> buffer_;
+    Bytes plain_;
+    std::vector<std::byte> frame_;
 };
 
 // `plain` has the size that was stored beside the data. False when the data is damaged.

@@ -66,6 +66,10 @@ public:
     bool mapped() const { return base_ != nullptr; }
     RingHeader& header() const { return *reinterpret_cast<RingHeader*>(base_); }
     std::byte* at(uint64_t position) const { return base_ + kHeaderBytes + position % kRingBytes; }
+    MessageHeader headerAt(uint64_t position) const { return *reinterpret_cast<const MessageHeader*>(at(position)); }
+    Bytes payloadAt(uint64_t position, MessageHeader header) const {
+        return {at(position) + sizeof header, header.size};
+    }
 
 private:
     std::byte* base_ = nullptr;

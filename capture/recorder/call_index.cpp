@@ -13,8 +13,9 @@ using api::Fn;
 
 // Many rows to a statement: half of SQLite's cost is for each statement, not each row.
 constexpr size_t kEventBatch = 64;
+constexpr int kEventColumns = 8;
 
-std::string eventInsertion(size_t rows) {
+std::string insertionOf(size_t rows) {
     std::string sql = "INSERT INTO events VALUES ";
     for (size_t i = 0; i < rows; ++i) sql += i ? ", (?, ?, ?, ?, ?, ?, ?, ?)" : "(?, ?, ?, ?, ?, ?, ?, ?)";
     return sql;
@@ -36,8 +37,8 @@ const char* resourceKind(const api::Function& function, const api::Parameter& cr
 
 CallIndex::CallIndex(storage::CaptureFile& file, uint64_t firstFrame)
     : file_(file),
-      insertEvent_(file.database().prepare(eventInsertion(1))),
-      insertEvents_(file.database().prepare(eventInsertion(kEventBatch))),
+      insertEvent_{file.database().prepare(insertionOf(1)), std::vector<std::optional<Event>>(1)},
+      insertEvents_{file.database().prepare(insertionOf(kEventBatch)), std::vector<std::optional<Event>>(kEventBatch)},
       insertResource_(file.database().prepare("INSERT INTO resources (process, kind, name, call) VALUES (?, ?, ?, ?)")),
       insertNote_(file.database().prepare("INSERT INTO call_notes VALUES (?, ?, ?)")),
       interests_(api::kFunctionCount, Interest::NotSeenYet),
@@ -70,10 +71,10 @@ void CallIndex::examine(uint64_t call, uint32_t process, uint32_t thread, const 
     if (function.event == api::EventKind::None || record.has(api::kNoEvent)) return;
     const api::RecordHeader& header = record.header();
     const auto groups = groups_.find({process, header.context});
-    events_.push_back({call, &function, frame_, thread, header.context,
+    events_.push_back({!latestEvent_, call, &function, frame_, thread, header.context,
                        groups == groups_.end() ? std::nullopt : std::optional(groups->second.back())});
     latestEvent_ = {call, latestEvent_ ? latestEvent_->second + 1 : 0};
-    if (events_.size() == kEventBatch) insertEvents(insertEvents_, kEventBatch);
+    if (events_.size() == kEventBatch) insertEvents(insertEvents_);
     if (function.event == api::EventKind::Swap) ++frame_;
 }
 
@@ -156,22 +157,35 @@ bool CallIndex::addResources(uint64_t call, uint32_t process, const api::Argumen
     return creates;
 }
 
-void CallIndex::insertEvents(storage::Statement& statement, size_t count) {
+// A statement keeps its parameters, and most are the same from one batch to the next.
+void CallIndex::insertEvents(EventInsertion& insertion) {
+    storage::Statement& statement = insertion.statement;
     statement.reset();
-    int column = 0;
-    for (const Event& event : std::span(events_).first(count)) {
-        const auto bind = [&](const auto&... values) { (statement.bind(++column, values, false), ...); };
+    for (size_t row = 0; row < insertion.bound.size(); ++row) {
+        const Event& event = events_[row];
+        std::optional<Event>& bound = insertion.bound[row];
+        int column = int(row) * kEventColumns;
+        const auto bindChanged = [&](auto field, const auto& value) {
+            ++column;
+            if (!bound || (*bound).*field != event.*field) statement.bind(column, value, false);
+        };
         // SQLite appends a row that has no id without searching for its place.
-        bind(std::exchange(hasEvents_, true) ? std::nullopt : std::optional(0), event.call,
-             api::nameOf(event.function->event), event.function->id, event.frame, event.thread, event.context,
-             event.group);
+        bindChanged(&Event::isFirst, event.isFirst ? std::optional(0) : std::nullopt);
+        bindChanged(&Event::call, event.call);
+        bindChanged(&Event::function, api::nameOf(event.function->event));
+        bindChanged(&Event::function, event.function->id);
+        bindChanged(&Event::frame, event.frame);
+        bindChanged(&Event::thread, event.thread);
+        bindChanged(&Event::context, event.context);
+        bindChanged(&Event::group, event.group);
+        bound = event;
     }
     statement.step();
-    events_.erase(events_.begin(), events_.begin() + ptrdiff_t(count));
+    events_.erase(events_.begin(), events_.begin() + ptrdiff_t(insertion.bound.size()));
 }
 
 void CallIndex::flush() {
-    while (!events_.empty()) insertEvents(insertEvent_, 1);
+    while (!events_.empty()) insertEvents(insertEvent_);
 }
 
 }  // namespace gpuscope::capture

@@ -31,6 +31,7 @@ private:
     enum class Interest : uint8_t { NotSeenYet, None, Some };
 
     struct Event {
+        bool isFirst;
         uint64_t call;
         const api::Function* function;
         uint64_t frame;
@@ -38,17 +39,22 @@ private:
         std::optional<int64_t> group;
     };
 
+    struct EventInsertion {
+        storage::Statement statement;
+        std::vector<std::optional<Event>> bound;  // For each of its rows.
+    };
+
     void examine(uint64_t call, uint32_t process, uint32_t thread, const api::Function& function, api::Record record);
     bool describe(uint64_t call, uint32_t process, const api::Arguments& arguments, api::Record record);
     bool addResources(uint64_t call, uint32_t process, const api::Arguments& arguments, api::Record record);
-    void insertEvents(storage::Statement& statement, size_t count);
+    void insertEvents(EventInsertion& insertion);
     std::string textOf(api::Record record, int parameter);
 
     storage::CaptureFile& file_;
-    storage::Statement insertEvent_, insertEvents_, insertResource_, insertNote_;
+    EventInsertion insertEvent_, insertEvents_;
+    storage::Statement insertResource_, insertNote_;
     std::vector<Interest> interests_;
     std::vector<Event> events_;
-    bool hasEvents_ = false;
     std::optional<std::pair<uint64_t, int64_t>> latestEvent_;
     uint64_t frame_;
     std::map<std::pair<uint32_t, uint32_t>, std::vector<int64_t>> groups_;      // By process and context.

@@ -4,11 +4,14 @@
 #include <stdexcept>
 #include <utility>
 
+#include "capture/recorder/background.h"
+
 namespace gpuscope::capture {
 namespace {
 
 // Small enough that a seek costs a fraction of a millisecond, and that compression works within the cache.
 constexpr size_t kChunkBytes = 256 << 10;
+constexpr size_t kMostSealed = 4;
 
 [[noreturn]] void malformed() {
     throw std::runtime_error("a call's record is malformed; the program may have written over gpuscope's memory");
@@ -35,6 +38,11 @@ void fillInPieces(api::Attachments attachments, std::span<const storage::BlobId>
     }
 }
 
+CallWriter::~CallWriter() {
+    for (const Sealed& sealed : sealed_)
+        if (sealed.records.valid()) sealed.records.wait();
+}
+
 uint64_t CallWriter::append(api::Bytes bytes, uint32_t process, uint32_t thread,
                             std::span<const storage::BlobId> pieces) {
     if (chunk_.records.size() >= kChunkBytes) seal();
@@ -53,6 +61,7 @@ uint64_t CallWriter::append(api::Bytes bytes, uint32_t process, uint32_t thread,
 void CallWriter::setResult(uint64_t call, uint64_t result) {
     storage::CallChunk sealed;
     const bool open = chunk_.holds(storage::CallId{call});
+    if (!open) storeSealed(0);
     if (!open && !chunks_.load(storage::CallId{call}, sealed)) return;
     storage::CallChunk& chunk = open ? chunk_ : sealed;
     std::byte* record = chunk.records.data();
@@ -61,15 +70,28 @@ void CallWriter::setResult(uint64_t call, uint64_t result) {
     if (!open) chunks_.store(chunk);
 }
 
+void CallWriter::storeSealed(size_t left) {
+    for (; sealed_.size() > left; sealed_.pop_front()) {
+        Sealed& oldest = sealed_.front();
+        chunks_.store(oldest.chunk, oldest.records.get());
+        spare_ = std::move(oldest.chunk.records);
+    }
+}
+
 void CallWriter::seal() {
-    if (chunk_.count == 0) return;
-    chunks_.store(chunk_);
-    chunk_.firstCall += std::exchange(chunk_.count, 0);
-    chunk_.records.clear();
+    storeSealed(kMostSealed - 1);
+    spare_.clear();
+    Sealed& sealed = sealed_.emplace_back();
+    sealed.chunk = std::exchange(chunk_, {chunk_.firstCall + chunk_.count, 0, std::exchange(spare_, {})});
+    sealed.records =
+        inBackground([records = storage::Bytes(sealed.chunk.records)] { return storage::Packed(records); });
 }
 
 void CallWriter::flush() {
-    seal();
+    storeSealed(0);
+    if (chunk_.count) chunks_.store(chunk_);
+    chunk_.firstCall += std::exchange(chunk_.count, 0);
+    chunk_.records.clear();
     index_.flush();
 }
 

@@ -1,6 +1,9 @@
 // Appends call records to a capture, and indexes them.
 #pragma once
 
+#include <deque>
+#include <future>
+
 #include "capture/recorder/call_index.h"
 #include "storage/call_chunks.h"
 
@@ -10,6 +13,9 @@ class CallWriter {
 public:
     explicit CallWriter(storage::CaptureFile& file, uint64_t firstFrame = 0)
         : chunks_(file.database()), index_(file, firstFrame) {}
+    ~CallWriter();
+    CallWriter(const CallWriter&) = delete;
+    CallWriter& operator=(const CallWriter&) = delete;
 
     // The record has this build's function id, and is stored with `thread` and with `pieces`, if any, as the blobs of
     // its attachments. Returns the call's number. Throws for a malformed record.
@@ -20,10 +26,18 @@ public:
     CallIndex& index() { return index_; }
 
 private:
+    struct Sealed {
+        storage::CallChunk chunk;
+        std::future<storage::Packed> records;
+    };
+
     void seal();
+    void storeSealed(size_t left);
 
     storage::CallChunks chunks_;
     storage::CallChunk chunk_;
+    std::deque<Sealed> sealed_;     // Being compressed.
+    std::vector<std::byte> spare_;  // The memory of the last that was stored.
     CallIndex index_;
 };
 

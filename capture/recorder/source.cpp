@@ -22,6 +22,7 @@ Source::Source(const FileDescriptor& ring, uint32_t process, int pid)
 
 Source::~Source() {
     ring_.header().closed = true;
+    ahead_.reset();
     ring_.unmap();
 }
 
@@ -33,16 +34,18 @@ bool Source::exited() const {
 size_t Source::drain(storage::Blobs& blobs, const std::vector<Sink*>& sinks) {
     // Giving room back message by message would bounce its cache line between the two processes.
     constexpr uint64_t kReleaseEvery = 64 << 10;
+    // The program's core has these lines in its cache.
+    constexpr size_t kPrefetchAhead = 1024;
     const Sender from = sender();
     const uint64_t start = consumed_, end = ring_.header().written.load(std::memory_order_acquire);
     for (uint64_t released = start; consumed_ != end;) {
-        MessageHeader header{};
-        std::memcpy(&header, ring_.at(consumed_), sizeof header);
+        const MessageHeader header = ring_.headerAt(consumed_);
+        __builtin_prefetch(ring_.at(consumed_) + kPrefetchAhead);
         if (end - consumed_ > kRingBytes || messageSpace(header.size) > end - consumed_)
             throw std::runtime_error(fmt::format("process {} wrote over gpuscope's channel", pid_));
-        Message message{header.kind, header.thread, {ring_.at(consumed_) + sizeof header, header.size}, {}};
+        Message message{header.kind, header.thread, ring_.payloadAt(consumed_, header), {}};
         if (header.kind == MessageKind::Piece) {
-            piecesByThread_[header.thread].push_back(blobs.put(message.payload));
+            piecesByThread_[header.thread].push_back(blobs.put(ahead_->take(ring_, message.payload, consumed_, end)));
         } else {
             const auto pieces = piecesByThread_.empty() ? piecesByThread_.end() : piecesByThread_.find(header.thread);
             if (pieces != piecesByThread_.end()) message.pieces = pieces->second;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "capture/recorder/file_descriptor.h"
+#include "capture/recorder/pieces_ahead.h"
 #include "capture/recorder/sink.h"
 #include "storage/blobs.h"
 
@@ -30,6 +31,7 @@ private:
     int pid_;
     FileDescriptor exitWatch_;
     uint64_t consumed_ = 0;
+    std::optional<PiecesAhead> ahead_{std::in_place};
     std::unordered_map<uint32_t, std::vector<storage::BlobId>> piecesByThread_;
 };
 

@@ -1,0 +1,56 @@
+#include "capture/recorder/background.h"
+
+#include <algorithm>
+#include <condition_variable>
+#include <deque>
+#include <thread>
+#include <vector>
+
+namespace gpuscope::capture {
+namespace {
+
+// Beyond these, SQLite's one writer is the limit.
+constexpr unsigned kMostThreads = 4;
+
+// The threads are kept, since starting one takes a third as long as a task.
+class Pool {
+public:
+    Pool() {
+        for (unsigned count = std::clamp(std::thread::hardware_concurrency(), 1U, kMostThreads); count; --count)
+            threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
+    }
+
+    void add(std::packaged_task<void()> task) {
+        {
+            const std::lock_guard lock(mutex_);
+            tasks_.push_back(std::move(task));
+        }
+        added_.notify_one();
+    }
+
+private:
+    void serve(const std::stop_token& stop) {
+        for (;;) {
+            std::unique_lock lock(mutex_);
+            if (!added_.wait(lock, stop, [&] { return !tasks_.empty(); })) return;
+            std::packaged_task<void()> task = std::move(tasks_.front());
+            tasks_.pop_front();
+            lock.unlock();
+            task();
+        }
+    }
+
+    std::mutex mutex_;
+    std::condition_variable_any added_;
+    std::deque<std::packaged_task<void()>> tasks_;
+    std::vector<std::jthread> threads_;
+};
+
+}  // namespace
+
+void runInBackground(std::packaged_task<void()> task) {
+    static Pool pool;
+    pool.add(std::move(task));
+}
+
+}  // namespace gpuscope::capture
