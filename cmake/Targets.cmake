@@ -1,4 +1,4 @@
-# How targets are declared, and which folder may use which.
+# How targets are declared.
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -43,30 +43,7 @@ function(gpuscope_ignore_leaks target)
   endif()
 endfunction()
 
-set(may_use_api "")
-set(may_use_storage "")
-set(may_use_plugins "")
-set(may_use_decode plugins)
-set(may_use_capture api storage)
-set(may_use_replay api storage)
-set(may_use_vgpu decode plugins)
-set(may_use_inspect api storage decode plugins capture replay)
-set(may_use_viewers inspect)
-set(may_use_app viewers inspect capture)
-
-function(gpuscope_check_layering target)
-  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
-  string(REGEX REPLACE "/.*" "" folder ${folder})
-  set_target_properties(${target} PROPERTIES GPUSCOPE_FOLDER ${folder})
-  foreach(used IN LISTS ARGN)
-    if(DEFINED may_use_${folder} AND TARGET ${used})
-      get_target_property(other ${used} GPUSCOPE_FOLDER)
-      if(other AND NOT other STREQUAL folder AND NOT other IN_LIST may_use_${folder})
-        message(FATAL_ERROR "${target}: ${folder}/ may not use ${other}/ (see docs/architecture.md)")
-      endif()
-    endif()
-  endforeach()
-endfunction()
+include(${CMAKE_CURRENT_LIST_DIR}/Layering.cmake)
 
 # gpuscope_target(NAME STATIC|OBJECT|SHARED|MODULE|EXECUTABLE [IN_PROGRAM] [FOLDERS dir...] [SOURCES file...] [USES lib...])
 #

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <optional>
 
-#include "replay/worker/draws/state_changes.h"
 #include "replay/worker/gl/gl_contents.h"
 #include "replay/worker/gl/gl_images.h"
+#include "replay/worker/gl/state_changes.h"
 
 namespace gpuscope::replay {
 namespace {

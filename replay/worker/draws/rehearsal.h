@@ -5,7 +5,7 @@
 
 #include "replay/worker/draws/event_walker.h"
 #include "replay/worker/draws/saved_memory.h"
-#include "replay/worker/draws/state_changes.h"
+#include "replay/worker/gl/state_changes.h"
 
 namespace gpuscope::replay {
 

@@ -3,8 +3,8 @@
 
 #include "replay/protocol/overlay.h"
 #include "replay/protocol/pixel_history.h"
-#include "replay/worker/draws/state_changes.h"
 #include "replay/worker/gl/gl_contexts.h"
+#include "replay/worker/gl/state_changes.h"
 
 namespace gpuscope::replay {
 

@@ -3,7 +3,7 @@
 
 #include "replay/worker/draws/held_event.h"
 #include "replay/worker/draws/observations.h"
-#include "replay/worker/draws/state_changes.h"
+#include "replay/worker/gl/state_changes.h"
 
 namespace gpuscope::replay {
 namespace {

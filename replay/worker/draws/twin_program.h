@@ -1,8 +1,8 @@
 // Builds a variant of a linked program that can be drawn with in its place.
 #pragma once
 
-#include "replay/worker/draws/state_changes.h"
 #include "replay/worker/gl/gl_programs.h"
+#include "replay/worker/gl/state_changes.h"
 
 namespace gpuscope::replay {
 

@@ -7,8 +7,8 @@
 
 #include "api/enumerants.h"
 #include "api/objects.h"
-#include "replay/worker/draws/state_changes.h"
 #include "replay/worker/gl/gl_images.h"
+#include "replay/worker/gl/state_changes.h"
 
 namespace gpuscope::replay {
 namespace {

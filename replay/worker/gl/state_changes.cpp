@@ -1,4 +1,4 @@
-#include "replay/worker/draws/state_changes.h"
+#include "replay/worker/gl/state_changes.h"
 
 namespace gpuscope::replay {
 
