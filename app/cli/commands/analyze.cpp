@@ -37,8 +37,8 @@ std::vector<std::string> failuresOf(const Arguments& arguments, const ShaderUsag
 }
 
 void printComparison(std::span<const Shader> shaders, std::span<const ShaderUsage> usages) {
-    Table table({"FILE", "SHADER", "CHIP", ">VGPRS", ">LIVE", ">SGPRS", ">WAVES", "LIMIT", ">LDS", ">SCRATCH", ">INSTR",
-                 ">BYTES", ">VALU", ">CONVERT", ">LOADS", ">STORES", "ADVICE"});
+    Table table({"File", "Shader", "Chip", ">VGPRs", ">Live", ">SGPRs", ">Waves", "Limit", ">LDS", ">Scratch", ">Instr",
+                 ">Bytes", ">VALU", ">Convert", ">Loads", ">Stores", "Advice"});
     const bool hasOneOrigin = std::ranges::count(shaders, shaders[0].origin, &Shader::origin) == std::ssize(shaders);
     std::set<std::string> compilers;
     for (size_t i = 0; i < shaders.size(); ++i) {

@@ -29,7 +29,7 @@ Json toJson(const decode::Chip& chip) {
 }
 
 void printTable(std::span<const decode::Chip> chips) {
-    Table table({"chip", "LLVM", "generation", "for example", "virtual board"});
+    Table table({"Chip", "LLVM", "Generation", "For example", "Virtual board"});
     for (const decode::Chip& chip : chips) {
         const std::string board = fmt::format("{}, {} {}, {} MiB", kernelDriver(chip), chip.cores.computeUnits,
                                               chip.usesAmdgpu() ? "CUs" : "SIMDs", chip.board.vramMib);

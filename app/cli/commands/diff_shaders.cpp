@@ -165,7 +165,7 @@ void printChange(const ShaderChange& change) {
     if (!change.differs() || !change.before || !change.after) return;
     fmt::print("== {}\n", shaderOf(change).name);
     for (const Section& section : sectionsOf(change)) printSection(section);
-    Table table({"", ">A", ">B", ">CHANGE"});
+    Table table({"", ">A", ">B", ">Change"});
     for (const auto& [name, a, b] : change.statistics)
         if (a != b) table.add({std::string(name), std::to_string(a), std::to_string(b), fmt::format("{:+}", b - a)});
     table.print();

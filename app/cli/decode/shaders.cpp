@@ -45,7 +45,7 @@ void printNirSummary(const NirShader& nir, std::span<const IndirectAccess> acces
                nir.stage.empty() ? "NIR" : nir.stage, nir.firstLogLine + 1, nameOf(nir.dialect), nir.instructionCount(),
                nir.blocks.size(), nir.values.size(),
                knowsDivergence ? fmt::format(", {} of them divergent", divergent) : "");
-    Table variables({"VARIABLE", "TYPE", "MODE", "LOCATION", ">DRIVER LOCATION"});
+    Table variables({"Variable", "Type", "Mode", "Location", ">Driver location"});
     for (const NirVariable& each : nir.variables)
         variables.add({each.name, each.type, each.mode, each.location,
                        each.driverLocation ? std::to_string(*each.driverLocation) : ""});

@@ -210,7 +210,7 @@ void printDrawHeading(const HardwareEvent& event, const EventDraw& draw) {
 }
 
 void printRegisters(const HardwareEvent& event, const EventDraw& draw, bool changedOnly) {
-    Table table({"offset", "register", "value", "was", "set by", "fields"});
+    Table table({"Offset", "Register", "Value", "Was", "Set by", "Fields"});
     for (const inspect::ShownRegister& shown : draw.registers()) {
         if (changedOnly && !shown.changed()) continue;
         const std::string before = !shown.changed() ? "" : shown.before ? hexWord(*shown.before) : "unknown";
@@ -263,7 +263,7 @@ Json descriptorJson(const decode::Descriptor& descriptor) {
 }
 
 void printConstantWords(std::span<const decode::ConstantWord> words, std::string_view indent) {
-    Table table({">offset", "hex", ">integer", ">float", "read", "holds", "type", "value"});
+    Table table({">Offset", "Hex", ">Integer", ">Float", "Read", "Holds", "Type", "Value"});
     for (const decode::ConstantWord& word : words) {
         // By WordUse.
         constexpr std::string_view kRead[] = {"", "no", "maybe", "yes"};

@@ -174,7 +174,7 @@ void printSources(const Shader& shader, const ShaderUsage& usage) {
         for (std::string_view rest = source.text; !rest.empty();) lines[++number].first = text::takeUntil(rest, '\n');
         for (const inspect::LineCost& line : usage.lines)
             if (line.file == file) lines[line.line].second = &line;
-        Table table({">INSTR", ">VALU", ">CONVERT", ">LOADS", ">STORES", "FIRST", ">LINE", ""});
+        Table table({">Instr", ">VALU", ">Convert", ">Loads", ">Stores", "First", ">Line", ""});
         for (const auto& [line, entry] : lines) {
             const auto& [text, costs] = entry;
             const Cost cost = costs ? costs->cost : Cost{};
@@ -198,7 +198,7 @@ void printNir(const NirShader& nir, const Remarks& remarks) {
 }
 
 void printIndirectAccesses(std::span<const IndirectAccess> accesses) {
-    Table table({"INDEXED AT RUN TIME", "TYPE", "INDEX", "BECAME", ">ACCESSES", ">FIRST LINE"});
+    Table table({"Indexed at run time", "Type", "Index", "Became", ">Accesses", ">First line"});
     for (const IndirectAccess& access : accesses) {
         table.add({access.variable.empty() ? "(unnamed)" : access.variable, access.type, access.index,
                    std::string(nameOf(access.lowering)), std::to_string(access.lines.size()),

@@ -23,7 +23,7 @@ std::string placeOf(const Shader& shader, uint32_t instruction) {
 void printRegisters(const Shader& shader, const ShaderUsage& usage) {
     const Allocation& allocation = usage.allocation;
     Table table(
-        {"REGISTERS", usage.allocationIsEstimated ? ">ESTIMATED" : ">ALLOCATED", ">NAMED", ">LIVE AT PEAK", "PEAK AT"});
+        {"Registers", usage.allocationIsEstimated ? ">Estimated" : ">Allocated", ">Named", ">Live at peak", "Peak at"});
     const auto add = [&](Resource resource, uint32_t allocated, const LiveFile& file) {
         table.add({std::string(nameOf(resource, shader.chip.generation)), allocated ? to_string(allocated) : "fixed",
                    to_string(file.used), to_string(file.peak), file.peak ? placeOf(shader, file.peakInstruction) : ""});
@@ -59,7 +59,7 @@ void printPeak(const Shader& shader, const ShaderUsage& usage) {
         for (uint16_t index : value.registers) cause->registers.push_back(vectorRegisterName(shader, index));
     }
     std::ranges::stable_sort(causes, std::greater<>{}, [](const Cause& cause) { return cause.registers.size(); });
-    Table table({">AT THE PEAK", "FROM", "AT", "REGISTERS"});
+    Table table({">At the peak", "From", "At", "Registers"});
     for (const Cause& cause : std::span(causes).first(std::min(causes.size(), kMostListed))) {
         const std::span listed = std::span(cause.registers).first(std::min(cause.registers.size(), kMostListed));
         table.add({to_string(cause.registers.size()), cause.maker, offsetsText(shader, cause.writers),
@@ -79,7 +79,7 @@ void printOccupancy(const Shader& shader, const ShaderUsage& usage) {
     if (usage.atOtherWaveSize)
         fmt::print("; {} as wave{}", usage.atOtherWaveSize->waves, usage.allocation.waveSize == 32 ? 64 : 32);
     fmt::print("\n");
-    Table table({"RESOURCE", ">USED", ">ALLOWS", "FOR ONE MORE WAVE"});
+    Table table({"Resource", ">Used", ">Allows", "For one more wave"});
     for (const ResourceLimit& limit : occupancy.limits) {
         const std::optional<uint32_t> enough = limit.amountForOneMore;
         table.add({std::string(nameOf(limit.resource, shader.chip.generation)), to_string(limit.amount),
@@ -102,7 +102,7 @@ void printCost(const Shader& shader, const ShaderUsage& usage) {
         fmt::print("Bundles: {}, with {:.0f}% of their slots filled (x y z w t: {})\n", cost.bundles,
                    100 * cost.slotUse(shader.chip.generation), fmt::join(cost.bySlot, " "));
     }
-    Table table({"ACCESS", "SPACE", ">BYTES", ">COUNT"});
+    Table table({"Access", "Space", ">Bytes", ">Count"});
     for (const auto& [kind, count] : cost.accesses)
         table.add({std::string(nameOf(kind.operation)), std::string(nameOf(kind.space)),
                    kind.bytes ? to_string(kind.bytes) : "", to_string(count)});
@@ -113,7 +113,7 @@ void printArguments(const Shader& shader, const ShaderUsage& usage) {
     const std::vector<KernelArgument>& list = shader.arguments.list;
     if (list.empty()) return;
     fmt::print("\n");
-    Table arguments({"ARGUMENT", "TYPE", "KIND", ">OFFSET", ">BYTES"});
+    Table arguments({"Argument", "Type", "Kind", ">Offset", ">Bytes"});
     for (const KernelArgument& each : list)
         arguments.add(
             {each.name, each.type, std::string(nameOf(each.kind)), to_string(each.offset), to_string(each.size)});
@@ -122,7 +122,7 @@ void printArguments(const Shader& shader, const ShaderUsage& usage) {
     for (const PointerOrigin& origin : usage.pointers)
         groups[{describe(origin, shader.arguments), shader.program.instructions[origin.instruction].opcode->memory}]
             .push_back(origin.instruction);
-    Table pointers({"BASED ON", "ACCESS", ">COUNT", "AT"});
+    Table pointers({"Based on", "Access", ">Count", "At"});
     for (const auto& [key, instructions] : groups)
         pointers.add({key.first, std::string(nameOf(key.second)), to_string(instructions.size()),
                       offsetsText(shader, instructions)});
@@ -160,7 +160,7 @@ void printUsage(const Shader& shader, const ShaderUsage& usage) {
 }
 
 void printRanges(const Shader& shader, const ShaderUsage& usage) {
-    Table table({"REGISTER", "LIVE"});
+    Table table({"Register", "Live"});
     for (const LiveFile* file : {&usage.live.vector, &usage.live.scalar}) {
         for (uint16_t index = 0; index < file->ranges.size(); ++index) {
             std::string text;
