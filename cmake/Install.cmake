@@ -69,6 +69,12 @@ if(GPUSCOPE_GUI)
   install(FILES ${PROJECT_BINARY_DIR}/generated/gpuscope-gui.1.gz DESTINATION share/man/man1 COMPONENT full)
 endif()
 
+# These are compiled into the programs, and their licences ask that the notice goes along.
+foreach(library libimgui-dev libcli11-dev nlohmann-json3-dev khronos-api)
+  install(FILES /usr/share/doc/${library}/copyright DESTINATION share/doc/gpuscope-cli/notices RENAME ${library}
+          COMPONENT cli OPTIONAL)
+endforeach()
+
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/gpuscope COMPONENT full)
 install(DIRECTORY docs DESTINATION share/doc/gpuscope COMPONENT full)
 install(FILES storage/schema.sql DESTINATION share/doc/gpuscope/storage COMPONENT full)
