@@ -9,6 +9,7 @@
 #include "inspect/input_file.h"
 #include "inspect/install_paths.h"
 #include "inspect/shaders/event_sources.h"
+#include "inspect/shaders/rebuilt_kernels.h"
 #include "inspect/shaders/shader_files.h"
 
 namespace gpuscope::inspect {

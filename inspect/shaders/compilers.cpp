@@ -194,8 +194,13 @@ CompiledKernels compileWithClover(const Chip& chip, const std::string& name, std
     const std::string modules = readInputFile(folder.path("dump.ll"));
     const size_t lastModule = modules.rfind("; ModuleID");
     CompiledKernels compiled =
-        kernelsOf(binary.substr(start), modules.substr(lastModule == modules.npos ? 0 : lastModule));
+        kernelsOfClover(binary.substr(start), modules.substr(lastModule == modules.npos ? 0 : lastModule), name);
     compiled.object.compiler = trim(result.out);
+    return compiled;
+}
+
+CompiledKernels kernelsOfClover(std::string elf, std::string llvmIr, const std::string& name) {
+    CompiledKernels compiled = kernelsOf(std::move(elf), std::move(llvmIr));
     for (std::string& file : compiled.object.files)
         if (file.ends_with("input.cl")) file = name;
     return compiled;

@@ -26,6 +26,9 @@ CompiledKernels compileWithClang(const decode::Chip& chip, const std::string& pa
 CompiledKernels compileWithClover(const decode::Chip& chip, const std::string& name, std::string_view source,
                                   const std::string& options, const std::optional<std::filesystem::path>& mesa = {});
 
+// From the `elf` and `llvmIr` of such a build.
+CompiledKernels kernelsOfClover(std::string elf, std::string llvmIr, const std::string& name);
+
 // With Mesa's rusticl on the virtual chip. It gives NIR, and no line table.
 std::vector<Shader> compileWithRusticl(const decode::Chip& chip, const std::string& name, std::string_view source,
                                        const std::string& options, const std::optional<std::filesystem::path>& mesa);

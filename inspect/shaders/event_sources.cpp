@@ -3,14 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <deque>
-#include <mutex>
 
 #include "decode/binary/argument_types.h"
 #include "decode/text.h"
 #include "inspect/resources/api_layouts.h"
 #include "inspect/runs/mesa_files.h"
 #include "inspect/shaders/host_assembly.h"
+#include "inspect/shaders/rebuilt_kernels.h"
 
 namespace gpuscope::inspect {
 namespace {
@@ -20,25 +19,6 @@ using namespace decode;
 std::string_view stageName(replay::Stage stage) {
     constexpr std::string_view kNames[] = {"vertex", "tess_ctrl", "tess_eval", "geometry", "fragment", "compute"};
     return kNames[size_t(stage)];
-}
-
-constexpr const char* kProgramName = "program";
-
-// A build takes seconds, and most launches are of the program that the one before had.
-std::shared_ptr<const CompiledKernels> builtAgain(const Chip& chip, const replay::EventState& state) {
-    constexpr size_t kMostKept = 8;
-    static std::mutex mutex;
-    static std::deque<std::pair<std::string, std::shared_ptr<const CompiledKernels>>> kept;
-    const std::string options = harmlessOptions(state.launch.buildOptions), &source = state.shaders[0].text;
-    const std::string key = fmt::format("{} {} {}{}", chip.name, options.size(), options, source);
-    std::unique_lock lock(mutex);
-    for (const auto& [known, built] : kept)
-        if (known == key) return built;
-    lock.unlock();
-    const auto built = std::make_shared<CompiledKernels>(compileWithClover(chip, kProgramName, source, options));
-    lock.lock();
-    if (kept.size() == kMostKept) kept.pop_front();
-    return kept.emplace_back(key, built).second;
 }
 
 // They are in constant buffer 0, to which radeonsi points with its third user SGPR.
@@ -76,11 +56,9 @@ std::vector<std::string> addKernelSource(Shader& shader, const replay::EventStat
     if (!shader.stages.empty() || usesRusticl()) return addRusticlArguments(shader, state), baseTypes;
     if (source.text.empty()) return shader.notes.emplace_back("The program was not built from source."), baseTypes;
     try {
-        const auto built = builtAgain(shader.chip, state);
-        const auto kernel = std::ranges::find(built->object.kernels, shader.name, &Kernel::name);
-        if (kernel == built->object.kernels.end() || !isSameCode(shader.program, kernel->words))
-            throw std::runtime_error("building it again gave other code");
-        addKernelFacts(shader, built->object, *kernel, built->llvmIr);
+        const RebuiltKernel rebuilt = rebuiltKernel(shader, source.text, harmlessOptions(state.launch.buildOptions));
+        const CompiledKernels* built = rebuilt.program.get();
+        addKernelFacts(shader, built->object, *rebuilt.kernel, built->llvmIr);
         baseTypes = argumentBaseTypes(built->llvmIr, shader.name);
         for (Shader& callee : callees) {
             const auto function = std::ranges::find_if(built->object.kernels, [&](const Kernel& each) {
@@ -101,22 +79,6 @@ std::vector<std::string> addKernelSource(Shader& shader, const replay::EventStat
         if (size_t(variable.location) < shader.arguments.list.size() && !variable.name.empty())
             shader.arguments.list[size_t(variable.location)].name = variable.name;
     return baseTypes;
-}
-
-// What was launched is the kernel's own code up to its last reachable instruction, and perhaps functions after it.
-// The literals that the driver relocates are zero or an addend in the object, so only first words are compared.
-bool isSameCode(const Program& launched, std::span<const uint32_t> built) {
-    size_t compared = 0;
-    for (const Instruction& instruction : launched.instructions) {
-        const size_t at = instruction.offset / 4;
-        if (at >= built.size()) break;
-        const std::span words = launched.wordsOf(instruction);
-        const bool mayBeRelocated = instruction.encoding.starts_with("SOP");
-        const size_t count = std::min(mayBeRelocated ? 1 : words.size(), built.size() - at);
-        if (!std::equal(words.begin(), words.begin() + ptrdiff_t(count), &built[at])) return false;
-        ++compared;
-    }
-    return compared > 0;
 }
 
 std::string harmlessOptions(std::string_view options) {
@@ -152,7 +114,7 @@ void addSources(std::vector<Shader>& shaders, Session& session, EventId event) {
 std::vector<SourceFile> sourcesOf(const replay::EventState& state) {
     std::vector<SourceFile> sources;
     for (const replay::ShaderSource& source : state.shaders)
-        sources.push_back({state.launch.kernel.empty() ? std::string(stageName(source.stage)) : "program",
+        sources.push_back({state.launch.kernel.empty() ? std::string(stageName(source.stage)) : kProgramName,
                            source.language, source.text});
     return sources;
 }

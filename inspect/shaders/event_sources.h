@@ -12,9 +12,6 @@ void addSources(std::vector<Shader>& shaders, const replay::EventState& state);
 // The same, from a replay. If that fails, the shaders get a note that says why.
 void addSources(std::vector<Shader>& shaders, Session& session, EventId event);
 
-// Whether a compiler has made the code that was launched once more.
-bool isSameCode(const decode::Program& launched, std::span<const uint32_t> built);
-
 // The same for one kernel, and for the functions that it calls. Returns its arguments' types, with typedefs resolved.
 std::vector<std::string> addKernelSource(Shader& shader, const replay::EventState& state,
                                          std::span<Shader> callees = {});

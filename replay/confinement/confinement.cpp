@@ -20,6 +20,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include "replay/confinement/cache_folder.h"
+
 namespace gpuscope::replay {
 namespace {
 
@@ -65,18 +67,10 @@ void require(bool done, int error = errno) {
         "cannot confine the worker: {}; if you trust the capture, set GPUSCOPE_UNCONFINED=1", std::strerror(error)));
 }
 
-fs::path folderFrom(const char* variable) {
-    const char* value = std::getenv(variable);
-    return value && *value == '/' ? value : "";
-}
-
 // The drivers' usual caches hold code that the user's own programs load, so workers share another.
 fs::path moveCaches(const fs::path& scratch) {
-    fs::path cache = folderFrom("XDG_CACHE_HOME");
-    if (cache.empty() && !folderFrom("HOME").empty()) cache = folderFrom("HOME") / ".cache";
-    std::error_code ignored;
-    if (!cache.empty()) fs::create_directories(cache /= "gpuscope/workers", ignored);
-    if (access(cache.c_str(), W_OK) != 0) cache = scratch;
+    fs::path cache = cacheFolder("workers");
+    if (cache.empty()) cache = scratch;
     setenv("XDG_CACHE_HOME", cache.c_str(), 1);
     setenv("CUDA_CACHE_PATH", (cache / "cuda").c_str(), 1);
     for (const char* own : {"POCL_CACHE_DIR", "MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH"}) unsetenv(own);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <random>
+#include <set>
 
 #include "capture/recorder/file_descriptor.h"
 
@@ -34,6 +35,7 @@ TEST(Channel, PiecesThatArePreparedAheadAreTheOnesWhoseTurnItIs) {
         end += messageSpace(header.size);
     }
 
+    std::set<std::array<std::byte, 16>> large;
     size_t packed = 0, repeats = 0;
     PiecesAhead ahead;
     for (uint64_t at = start; at < end; at += messageSpace(ring.headerAt(at).size)) {
@@ -42,13 +44,13 @@ TEST(Channel, PiecesThatArePreparedAheadAreTheOnesWhoseTurnItIs) {
         const storage::NewBlob blob = ahead.take(ring, piece, at, end);
         EXPECT_EQ(blob.plain.data(), piece.data());
         EXPECT_EQ(blob.hash, storage::NewBlob(piece).hash);
-        repeats += !blob.packed && piece.size() == kPieceBytes;
+        if (piece.size() >= 40'000) repeats += !large.insert(blob.hash).second;
         if (!blob.packed) continue;
         ++packed;
         std::vector<std::byte> plain(piece.size());
         EXPECT_TRUE(storage::unpack(blob.packed->bytes(), plain) && std::ranges::equal(plain, piece));
     }
-    EXPECT_EQ(packed, 8) << "each of four contents, in two sizes";
+    EXPECT_EQ(packed, large.size());
     EXPECT_GT(repeats, 0);
 }
 

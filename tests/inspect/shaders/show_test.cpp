@@ -1,7 +1,10 @@
 #include <gmock/gmock.h>
 
+#include <filesystem>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "inspect/input_file.h"
 #include "tests/support/process.h"
 #include "tests/vgpu/mesa_version.h"
 #include "tests/vgpu/recording.h"
@@ -113,6 +116,26 @@ kernel void second(global const int* from, global int* to) {
     }
     EXPECT_THAT(gpuscope({"show", file, events("dispatch").at(0), "nir"}).out,
                 HasSubstr(usesRusticl() ? "second {" : "amdgpu_kernel void @second"));
+}
+
+TEST_F(ShowShaders, KeepsAKernelsBuildForTheNextCommand) {
+    if (usesRusticl()) GTEST_SKIP() << "rusticl's kernels are not built again";
+    capture({"--gpu", "hawaii"}, {buildPath("examples/matmul")});
+    const auto listing = [&] {
+        return gpuscope({"show", file, events("dispatch").at(0), "nir"}, {{"XDG_CACHE_HOME=" + folder.path("")}}).out;
+    };
+    const std::string fresh = listing();
+    ASSERT_THAT(fresh, HasSubstr("amdgpu_kernel"));
+    const std::string kept = std::filesystem::directory_iterator(folder.path("gpuscope/kernels"))->path();
+    const std::string bytes = inspect::readInputFile(kept);
+    EXPECT_EQ(listing(), fresh);
+
+    std::string marked = bytes;
+    for (size_t at; (at = marked.find("getelementptr")) != marked.npos;) marked.replace(at, 13, "from_the_file");
+    std::ofstream(kept) << marked;
+    EXPECT_THAT(listing(), HasSubstr("from_the_file"));
+    std::ofstream(kept) << bytes.substr(0, bytes.size() - 100);
+    EXPECT_EQ(listing(), fresh);
 }
 
 }  // namespace
