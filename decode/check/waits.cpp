@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "decode/packets/comparison.h"
 #include "decode/packets/memory_access.h"
 
 namespace gpuscope::decode {
@@ -13,18 +14,6 @@ namespace {
 constexpr uint64_t kLargestTrackedWrite = 64;
 constexpr uint64_t kQueryBytes = 16 * 32;  // Each render backend writes a pair of counters of its own.
 constexpr uint32_t kEqual = 3;
-
-bool satisfies(uint32_t function, uint32_t value, uint32_t reference) {
-    const bool outcomes[] = {true,
-                             value < reference,
-                             value <= reference,
-                             value == reference,
-                             value != reference,
-                             value >= reference,
-                             value > reference,
-                             true};
-    return outcomes[function & 7];
-}
 
 // The words that a packet writes from its own body; empty when they come from elsewhere.
 std::span<const uint32_t> immediateWords(const Packet& packet) {
@@ -46,7 +35,7 @@ bool WaitChecker::see(const Packet& packet, PacketId id, uint32_t queue, const G
         const bool isQuery = packet.is("EVENT_WRITE") || packet.is("EVENT_WRITE_ZPASS");
         const uint64_t bytes = isQuery ? kQueryBytes : access.bytes;
         if (bytes > kLargestTrackedWrite) {
-            bulkWrites_.push_back({access.address, bytes});
+            addBulkWrite(access.address, access.address + bytes);
             continue;
         }
         const std::span<const uint32_t> words = immediateWords(packet);
@@ -56,6 +45,17 @@ bool WaitChecker::see(const Packet& packet, PacketId id, uint32_t queue, const G
         }
     }
     return suspects_.size() > suspects;
+}
+
+void WaitChecker::addBulkWrite(GpuAddress start, GpuAddress end) {
+    auto after = bulkWrites_.upper_bound(end);
+    while (after != bulkWrites_.begin() && std::prev(after)->second >= start) {
+        const auto joined = std::prev(after);
+        start = std::min(start, joined->first);
+        end = std::max(end, joined->second);
+        bulkWrites_.erase(joined);
+    }
+    bulkWrites_.emplace_hint(after, start, end);
 }
 
 void WaitChecker::seeWait(const Packet& packet, PacketId id, uint32_t queue, const GpuMemory* memory) {
@@ -74,7 +74,8 @@ void WaitChecker::seeWait(const Packet& packet, PacketId id, uint32_t queue, con
     }
     const auto address = packet.address("ADDRESS");
     if (!field("MEM_SPACE") || !address) return;
-    if (std::ranges::any_of(bulkWrites_, [&](const Span& span) { return span.holds(*address); })) return;
+    const auto after = bulkWrites_.upper_bound(*address);
+    if (after != bulkWrites_.begin() && std::prev(after)->second > *address) return;
 
     std::optional<Write> last;
     if (const auto word = writes_.find(*address); word != writes_.end() && word->second.contains(queue))

@@ -24,11 +24,6 @@ private:
         std::optional<uint32_t> value;
         uint32_t submission;
     };
-    struct Span {
-        GpuAddress address;
-        uint64_t bytes;
-        bool holds(GpuAddress other) const { return uint64_t(other) - uint64_t(address) < bytes; }
-    };
     struct Suspect {
         PacketId id;
         uint32_t queue;
@@ -36,10 +31,11 @@ private:
         Finding finding;
     };
 
+    void addBulkWrite(GpuAddress start, GpuAddress end);
     void seeWait(const Packet& packet, PacketId id, uint32_t queue, const GpuMemory* memory);
 
     std::map<GpuAddress, std::map<uint32_t, Write>> writes_;  // The last to each word, by queue.
-    std::vector<Span> bulkWrites_;                            // Of the current submission.
+    std::map<GpuAddress, GpuAddress> bulkWrites_;             // This submission's, joined: start and end.
     uint32_t submission_ = 0;
     std::vector<Suspect> suspects_;
 };

@@ -29,8 +29,9 @@ std::optional<IndexBuffer> indicesOf(const Packet& packet, const RegisterState& 
 
 std::optional<LaunchKind> launchKind(const Packet& packet) {
     if (packet.type != PacketType::Type3 || packet.fault != PacketFault::None) return std::nullopt;
-    if (packet.is("DISPATCH_DIRECT") || packet.is("DISPATCH_INDIRECT")) return LaunchKind::Dispatch;
-    if (packet.format->loadsRegisters && packet.format->name.starts_with("DRAW_")) return LaunchKind::Draw;
+    if (packet.format->words.size() == 1) return std::nullopt;  // It is known by name alone.
+    if (packet.format->work == PacketWork::Dispatch) return LaunchKind::Dispatch;
+    if (packet.format->work == PacketWork::Draw) return LaunchKind::Draw;
     return std::nullopt;
 }
 

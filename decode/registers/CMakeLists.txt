@@ -1,11 +1,9 @@
-# The tables become one string literal. A later line replaces what an earlier one defined, so the order matters.
-set(text "")
+# Each table becomes a string literal.
 foreach(table kernel registers descriptors packets)
-  file(READ tables/${table}.txt contents)
-  string(APPEND text "${contents}")
+  file(READ tables/${table}.txt text)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tables/${table}.txt)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/decode/registers/${table}.inc
+       CONTENT "R\"table(@text@)table\"\n" @ONLY)
 endforeach()
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/decode/registers/tables.inc
-     CONTENT "R\"tables(@text@)tables\"\n" @ONLY)
 
 gpuscope_target(decode_registers STATIC USES decode_chips fmt::fmt)

@@ -65,37 +65,49 @@ VLIW = {
     "cayman": ["evergreend.h", "nid.h", "cayman", "clearstate_cayman.h"],
 }
 
-# The low bytes of the header that select each SDMA packet, or a value and a mask.
-SDMA_SELECTORS = {
-    "NOP": "00",
-    "COPY_LINEAR": "0001",
-    "COPY_BROADCAST_LINEAR": "8000001/800ffff",
-    "COPY_TILED": "0101",
-    "COPY_STRUCT": "0301",
-    "COPY_LINEAR_SUBWIN": "0401",
-    "COPY_TILED_SUBWIN": "0501",
-    "COPY_T2T": "0601",
-    "COPY_LINEAR_SUBWIN_BC": "1401",
-    "COPY_TILED_SUBWIN_BC": "1501",
-    "COPY_T2T_BC": "1601",
-    "WRITE_UNTILED": "0002",
-    "WRITE_TILED": "0102",
-    "INDIRECT": "04",
-    "FENCE": "05",
-    "TRAP": "06",
-    "SEMAPHORE": "07",
-    "POLL_REGMEM": "0008",
-    "COND_EXE": "09",
-    "ATOMIC": "0a",
-    "CONSTANT_FILL": "000b",
-    "WRITE_INCR": "000c",
-    "TIMESTAMP_SET": "000d",
-    "TIMESTAMP_GET": "010d",
-    "TIMESTAMP_GET_GLOBAL": "020d",
-    "SRBM_WRITE": "0e",
-    "PRE_EXE": "0f",
-    "GPUVM_INV": "10",
-    "GCR_REQ": "11",
+COPIES_BOX = "reads SRC_ADDR 1 writes DST_ADDR 1"
+TILES_OR_DETILES = (
+    "reads LINEAR_ADDR 1 align 4 if DETILE=0 writes TILED_ADDR 1 align 256 if DETILE=0 "
+    "reads TILED_ADDR 1 align 256 if DETILE=1 writes LINEAR_ADDR 1 align 4 if DETILE=1"
+)
+WRITES_WORD = "writes ADDR 4 align 4"
+WRITES_TIME = "writes WRITE_ADDR 8 align 8"
+
+# For each SDMA packet: the low bytes of the header that select it, or a value and a mask; and the memory that it
+# reaches, where {count} is the number of bytes that its COUNT stands for.
+SDMA_PACKETS = {
+    "NOP": ("00", ""),
+    "COPY_LINEAR": ("0001", "reads SRC_ADDR {count} writes DST_ADDR {count}"),
+    "COPY_BROADCAST_LINEAR": (
+        "8000001/800ffff",
+        "reads SRC_ADDR {count} writes DST1_ADDR {count} writes DST2_ADDR {count}",
+    ),
+    "COPY_TILED": ("0101", TILES_OR_DETILES),
+    "COPY_STRUCT": ("0301", "reads LINEAR_ADDR 1 align 4 if DETILE=0 writes LINEAR_ADDR 1 align 4 if DETILE=1"),
+    "COPY_LINEAR_SUBWIN": ("0401", COPIES_BOX),
+    "COPY_TILED_SUBWIN": ("0501", TILES_OR_DETILES),
+    "COPY_T2T": ("0601", COPIES_BOX),
+    "COPY_LINEAR_SUBWIN_BC": ("1401", COPIES_BOX),
+    "COPY_TILED_SUBWIN_BC": ("1501", TILES_OR_DETILES),
+    "COPY_T2T_BC": ("1601", COPIES_BOX),
+    "WRITE_UNTILED": ("0002", "writes DST_ADDR 4*data align 4"),
+    "WRITE_TILED": ("0102", "writes DST_ADDR 1"),
+    "INDIRECT": ("04", "reads IB_BASE_ADDR 4*IB_SIZE align 32"),
+    "FENCE": ("05", WRITES_WORD),
+    "TRAP": ("06", ""),
+    "SEMAPHORE": ("07", WRITES_WORD),
+    "POLL_REGMEM": ("0008", "reads ADDR 4 align 4 if MEM_POLL=1"),
+    "COND_EXE": ("09", "reads ADDR 4 align 4"),
+    "ATOMIC": ("0a", WRITES_WORD),
+    "CONSTANT_FILL": ("000b", "writes DST_ADDR {count}"),
+    "WRITE_INCR": ("000c", "writes DST_ADDR 1"),
+    "TIMESTAMP_SET": ("000d", ""),
+    "TIMESTAMP_GET": ("010d", WRITES_TIME),
+    "TIMESTAMP_GET_GLOBAL": ("020d", WRITES_TIME),
+    "SRBM_WRITE": ("0e", ""),
+    "PRE_EXE": ("0f", ""),
+    "GPUVM_INV": ("10", ""),
+    "GCR_REQ": ("11", ""),
 }
 
 VLIW_DEFINE = re.compile(
@@ -236,7 +248,8 @@ def register_lines(names: dict[int, str], fields: dict[str, Fields], enums: dict
 
 
 def sdma_lines(text: str, generation: str) -> Iterator[str]:
-    for packet, selector in SDMA_SELECTORS.items():
+    counts_from_one = generation not in ("gfx7", "gfx8")  # From GFX9 on, a count is one less than it means.
+    for packet, (selector, accesses) in SDMA_PACKETS.items():
         section = re.search(rf"Definitions for SDMA_PKT_{packet} packet(.*?)(?=Definitions for|\Z)", text, re.S)
         if not section:
             continue
@@ -251,13 +264,13 @@ def sdma_lines(text: str, generation: str) -> Iterator[str]:
         texts = ["? " + word if word.startswith("META_ADDR_LO") else word for word in texts]
         if packet == "COPY_LINEAR" and generation in ("gfx10.3", "gfx11"):
             texts[1] = "COUNT:0-29"
-        # NOP and WRITE carry as many data words as their count says; from GFX9 on, WRITE's count is one less.
-        data = "..." if packet == "NOP" or generation in ("gfx7", "gfx8") else "...+1"
+        # NOP and WRITE carry as many data words as their count says.
+        data = "...+1" if counts_from_one and packet != "NOP" else "..."
         if packet == "NOP" or packet.startswith("WRITE_") and texts[-1] == "DATA0":
             texts = [word for word in texts if word != "DATA0"] + [data]
-        yield f"dma {selector if '/' in selector else selector + '/' + 'f' * len(selector)} {packet} " + " | ".join(
-            texts
-        )
+        masked = selector if "/" in selector else f"{selector}/{'f' * len(selector)}"
+        reached = accesses.format(count="1+COUNT" if counts_from_one else "COUNT")
+        yield f"dma {masked} {packet} {' | '.join(texts)} {reached}".rstrip()
 
 
 def generation_lines(sources: Sources, generation: str) -> Iterator[str]:

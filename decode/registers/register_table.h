@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "decode/chips/chip.h"
+#include "decode/registers/packet_effects.h"
 #include "decode/registers/word_format.h"
 
 namespace gpuscope::decode {
@@ -40,6 +41,8 @@ struct PacketFormat {
     // Of DMA packets: those whose header has `opcode` under `opcodeMask` are of this format.
     uint32_t opcode = 0;
     uint32_t opcodeMask = 0;
+    PacketWork work = PacketWork::None;
+    std::vector<AccessRule> accesses;
 };
 
 struct RegisterValue {

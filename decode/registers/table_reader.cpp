@@ -1,35 +1,18 @@
 #include "decode/registers/table_reader.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <charconv>
-#include <stdexcept>
+#include <optional>
 
-#include "decode/text.h"
+#include "decode/registers/table_text.h"
 
 namespace gpuscope::decode {
 namespace {
 
+using namespace table_text;
 using text::takeUntil;
-
-// By Generation.
-constexpr std::string_view kSectionNames[] = {"r600", "r700", "evergreen", "cayman",  "gfx6", "gfx7",
-                                              "gfx8", "gfx9", "gfx10",     "gfx10.3", "gfx11"};
 
 constexpr Field kWholeWord[] = {{.name = "VALUE"}};
 constexpr Field kPm4Header[] = {{"PREDICATE", 0, 1}, {"COMPUTE", 1, 1}, {"OPCODE", 8, 8}, {"LENGTH", 16, 14}};
-
-[[noreturn]] void fail(std::string_view what, std::string_view token) {
-    throw std::logic_error(fmt::format("register tables: {} '{}'", what, token));
-}
-
-uint32_t number(std::string_view text, int base) {
-    uint32_t value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
-    if (error != std::errc{} || end != text.data() + text.size()) fail("bad number", text);
-    return value;
-}
 
 std::string indexed(std::string_view pattern, uint32_t index) {
     std::string name(pattern);
@@ -37,33 +20,59 @@ std::string indexed(std::string_view pattern, uint32_t index) {
     return name;
 }
 
-bool sectionHolds(std::string_view heading, Generation generation) {
-    const auto place = [](std::string_view name) {
-        const auto found = std::ranges::find(kSectionNames, name);
-        if (found == std::end(kSectionNames)) fail("unknown generation", name);
-        return Generation(found - kSectionNames);
-    };
-    heading = heading.substr(1, heading.size() - 2);
-    const std::string_view first = takeUntil(heading, ' ');
-    return place(first) <= generation && generation <= place(heading.empty() ? first : heading);
+const Field* fieldOf(const PacketFormat& packet, std::string_view name) {
+    for (const WordFormat& word : packet.words) {
+        if (const Field* field = word.field(name)) return field;
+    }
+    return nullptr;
 }
 
-// The tokens of each statement that holds for the generation. An indented line continues the one above.
-std::vector<std::vector<std::string_view>> statements(std::string_view text, Generation generation) {
-    std::vector<std::vector<std::string_view>> found;
-    bool holds = false;
-    while (!text.empty()) {
-        std::string_view line = takeUntil(text, '\n');
-        if (line.starts_with('[')) {
-            holds = sectionHolds(line, generation);
-        } else if (holds && !line.empty() && !line.starts_with('#')) {
-            if (!line.starts_with(' ')) found.emplace_back();
-            while (!line.empty()) {
-                if (const std::string_view token = takeUntil(line, ' '); !token.empty()) found.back().push_back(token);
-            }
-        }
+// "SRC_SEL=MEM,TC_L2" or "EVENT_TYPE!=56".
+AccessRule::Condition readCondition(const PacketFormat& packet, std::string_view token) {
+    std::string_view name = takeUntil(token, '=');
+    const bool isNegated = name.ends_with('!');
+    name.remove_suffix(isNegated ? 1 : 0);
+    const Field* field = fieldOf(packet, name);
+    if (!field) fail("unknown field", name);
+    AccessRule::Condition condition{.field = name, .isNegated = isNegated};
+    for (const std::string_view value : text::split(token, ',')) {
+        const auto named = std::ranges::find(field->values, value, &EnumValue::name);
+        condition.values.push_back(named == field->values.end() ? number(value, 10) : named->value);
     }
-    return found;
+    return condition;
+}
+
+// "8", "COUNT", "4*data" or "4+4*COUNT_SEL".
+AccessRule::Size readSize(const PacketFormat& packet, std::string_view token) {
+    AccessRule::Size size;
+    for (std::string_view term : text::split(token, '+')) {
+        if (text::isDigit(term[0]) && !text::contains(term, "*")) {
+            size.bytes = number(term, 10);
+            continue;
+        }
+        size.bytesEach = text::contains(term, "*") ? number(takeUntil(term, '*'), 10) : 1;
+        if (term == "data") continue;
+        if (!fieldOf(packet, term)) fail("unknown field", term);
+        size.countField = term;
+    }
+    return size;
+}
+
+// reads|writes ADDRESS SIZE [align N] [if CONDITION...]
+AccessRule readAccess(const PacketFormat& packet, Tokens clause) {
+    if (clause.size() < 3) fail("no address and size in", packet.name);
+    AccessRule rule{.address = clause[1], .writes = clause[0] == "writes", .size = readSize(packet, clause[2])};
+    const std::string stem(rule.address);
+    if (!fieldOf(packet, stem + "_LO") && !fieldOf(packet, stem + "_256B")) fail("unknown address", stem);
+    clause = clause.subspan(3);
+    if (clause.size() >= 2 && clause[0] == "align") {
+        rule.alignment = number(clause[1], 10);
+        clause = clause.subspan(2);
+    }
+    if (clause.empty()) return rule;
+    if (clause[0] != "if") fail("unexpected", clause[0]);
+    for (const std::string_view token : clause.subspan(1)) rule.conditions.push_back(readCondition(packet, token));
+    return rule;
 }
 
 }  // namespace
@@ -205,6 +214,17 @@ void TableReader::readClearState(Tokens tokens) {
     }
 }
 
+void TableReader::readPacket(PacketFormat& packet, Tokens tokens) {
+    auto clause = std::ranges::find_if(tokens, startsClause);
+    readPacketWords(packet, {tokens.begin(), clause});
+    packet.work = workOf(tokens);
+    while (clause != tokens.end()) {
+        const auto next = std::find_if(clause + 1, tokens.end(), startsClause);
+        if (isAccess(*clause)) packet.accesses.push_back(readAccess(packet, {clause, next}));
+        clause = next;
+    }
+}
+
 void TableReader::readPacketWords(PacketFormat& packet, Tokens tokens) {
     std::optional<size_t> firstOptional;
     while (!tokens.empty()) {
@@ -229,7 +249,7 @@ void TableReader::readPacketWords(PacketFormat& packet, Tokens tokens) {
             added.name = word.size() == 1 ? std::string(added.fields[0].name) : "";
         }
     }
-    packet.runsBuffer = std::ranges::any_of(packet.words, [](const WordFormat& word) { return word.field("IB_SIZE"); });
+    packet.runsBuffer = fieldOf(packet, "IB_SIZE") != nullptr;
     packet.words[0].name = "HEADER";
     packet.requiredWords = uint32_t(firstOptional.value_or(packet.words.size()));
 }
@@ -246,7 +266,7 @@ void TableReader::readPm4(Tokens tokens) {
         packet.setsRegisters = packet.name.starts_with("SET_") && packet.name.find("_PAIRS") == std::string_view::npos;
         tokens = tokens.subspan(1);
     }
-    readPacketWords(packet, tokens);
+    readPacket(packet, tokens);
     table_.pm4Packets_.at(packet.opcode) = &packet;
 }
 
@@ -256,7 +276,7 @@ void TableReader::readDma(Tokens tokens) {
     packet.opcode = number(takeUntil(selector, '/'), 16);
     packet.opcodeMask = number(selector, 16);
     packet.name = tokens[1];
-    readPacketWords(packet, tokens.subspan(2));
+    readPacket(packet, tokens.subspan(2));
     table_.dmaPackets_.push_back(&packet);
 }
 

@@ -28,6 +28,7 @@ private:
     void readClearState(Tokens tokens);
     void readPm4(Tokens tokens);
     void readDma(Tokens tokens);
+    void readPacket(PacketFormat& packet, Tokens tokens);
     void readPacketWords(PacketFormat& packet, Tokens tokens);
     void assignFields(WordFormat& word, Tokens tokens);
     Field readField(std::string_view token) const;

@@ -3,11 +3,16 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cinttypes>
 #include <cstdio>
+#include <mutex>
 #include <stdexcept>
 #include <utility>
+
+#include "decode/packets/comparison.h"
+#include "decode/registers/pm4_opcodes.h"
 
 namespace gpuscope::vgpu {
 namespace {
@@ -17,6 +22,12 @@ using enum decode::Generation;
 constexpr int kRelocationShift = 40;  // A relocated address is (index + 1, offset).
 constexpr uint32_t kMaxJumps = 1 << 16;
 constexpr size_t kPieceBytes = 1 << 20;
+constexpr uint32_t kRelocationNop = 0xc0001000;  // A NOP with one word of body.
+
+// The fields and their values are those of decode/registers/tables/packets.txt.
+constexpr uint32_t kIbSizeMask = 0xfffff;
+enum EopData : uint8_t { Discard, Value32, Value64, Timestamp, PerfCounter };
+enum DmaEnd : uint8_t { Gds = 1, DataOrNowhere = 2 };
 
 [[noreturn]] void lose(const char* before, uint64_t number, const char* after) {
     char text[200];
@@ -25,6 +36,12 @@ constexpr size_t kPieceBytes = 1 << 20;
 }
 
 constexpr uint64_t wide(uint32_t low, uint32_t high) { return uint64_t{high} << 32 | low; }
+constexpr uint32_t bits(uint32_t word, int low, int high) { return word << (31 - high) >> (31 - high + low); }
+
+constexpr std::string_view wordsFor(decode::PacketWork work) {
+    if (work == decode::PacketWork::Draw) return "a draw";
+    return work == decode::PacketWork::Dispatch ? "a dispatch" : "work on the GPU's own state";
+}
 
 }  // namespace
 
@@ -54,8 +71,10 @@ CommandProcessor::CommandProcessor(const decode::Chip& chip, int fd, std::vector
 }
 
 // Without an exception when skipping, since a replay meets thousands of draws.
-void CommandProcessor::cannotExecute(const char* what, uint32_t opcode) const {
-    if (!skips_) lose(what, opcode, ") was submitted, which this virtual chip does not execute");
+void CommandProcessor::cannotExecute(std::string_view what, std::string_view packet) const {
+    if (skips_) return;
+    throw std::runtime_error(std::string(what) + " (" + std::string(packet) +
+                             ") was submitted, which this virtual chip does not execute");
 }
 
 std::optional<std::string> CommandProcessor::causeOfLoss(const std::function<void()>& action) const {
@@ -82,7 +101,7 @@ void CommandProcessor::runChain(CommandBuffer first) {
     std::vector<uint32_t> words;
     for (next_ = first; next_;) {
         if (++jumps_ > kMaxJumps) lose("the command buffers chain in a loop through ", next_->address, "");
-        words.resize(next_->wordCount & 0xfffff);
+        words.resize(next_->wordCount & kIbSizeMask);
         read(std::exchange(next_, std::nullopt)->address, std::as_writable_bytes(std::span(words)));
         runWords(words);
     }
@@ -92,10 +111,10 @@ void CommandProcessor::runWords(Words words) {
     for (rest_ = words; !rest_.empty();) stepPm4();
 }
 
-void CommandProcessor::jump(Words body) {
+void CommandProcessor::indirectBuffer(Words body) {
     const CommandBuffer target{wide(body[0] & ~3U, body[1]), body[2]};
     if (relocates_) lose("INDIRECT_BUFFER at ", target.address, " needs virtual memory");
-    if (body[2] >> 20 & 1) {
+    if (const bool chains = bits(body[2], 20, 20); chains) {
         next_ = target;
         rest_ = {};
         return;
@@ -115,122 +134,126 @@ CommandProcessor::Words CommandProcessor::take(size_t count) {
 // On the graphics ring, a NOP after the packet holds the relocation's offset in words.
 uint64_t CommandProcessor::pm4Address(uint32_t low, uint32_t high) {
     if (!relocates_) return wide(low, high & 0xffff);
-    if (rest_.empty() || rest_[0] != 0xc0001000) lose("the address ", low, " has no relocation");
+    if (rest_.empty() || rest_[0] != kRelocationNop) lose("the address ", low, " has no relocation");
     return wide(low, high & 0xff) | (uint64_t{take(2)[1] / 4} + 1) << kRelocationShift;
+}
+
+struct CommandProcessor::Opcode : decode::Pm4Opcode {
+    size_t leastWords = 0;
+    void (CommandProcessor::*execute)(Words body) = nullptr;
+};
+
+const CommandProcessor::Opcode& CommandProcessor::opcodeOf(decode::Generation generation, uint8_t number) {
+    static constexpr Opcode kExecuted[] = {
+        {{"INDIRECT_BUFFER"}, 3, &CommandProcessor::indirectBuffer},
+        {{"WRITE_DATA"}, 3, &CommandProcessor::writeData},
+        {{"MEM_WRITE"}, 4, &CommandProcessor::memWrite},
+        {{"WAIT_REG_MEM"}, 5, &CommandProcessor::waitRegMem},
+        {{"CP_DMA"}, 5, &CommandProcessor::cpDma},
+        {{"DMA_DATA"}, 6, &CommandProcessor::dmaData},
+        {{"EVENT_WRITE"}, 1, &CommandProcessor::eventWrite},
+        {{"EVENT_WRITE_EOP"}, 5, &CommandProcessor::eventWriteEop},
+        {{"RELEASE_MEM"}, 6, &CommandProcessor::releaseMem},
+    };
+    struct Table {
+        std::once_flag once;
+        std::array<Opcode, 256> opcodes;
+    };
+    static std::array<Table, size_t(Gfx11) + 1> tables;
+    Table& table = tables.at(size_t(generation));
+    std::call_once(table.once, [&] {
+        std::ranges::transform(decode::pm4Opcodes(generation), table.opcodes.begin(),
+                               [](const decode::Pm4Opcode& known) {
+                                   const Opcode* executed = std::ranges::find(kExecuted, known.name, &Opcode::name);
+                                   return executed == std::end(kExecuted) ? Opcode{known} : *executed;
+                               });
+    });
+    return table.opcodes[number];
 }
 
 void CommandProcessor::stepPm4() {
     const uint32_t header = rest_[0];
-    const uint32_t type = header >> 30;
+    const uint32_t type = bits(header, 30, 31);
     if (type == 1) lose("", header, " is not a packet header");
-    const bool isOneWord = type == 2 || (header & 0xffffff00) == 0xffff1000;
-    const Words packet = take(isOneWord ? 1 : (header >> 16 & 0x3fff) + 2);
-    if (pipeline_ && pipeline_->execute(packet)) return;
-    if (type == 3) executePm4(header >> 8 & 0xff, packet.subspan(1));
+    constexpr uint32_t kHeaderOnlyNop = 0xffff10;
+    const bool isOneWord = type == 2 || bits(header, 8, 31) == kHeaderOnlyNop;
+    const Words packet = take(isOneWord ? 1 : bits(header, 16, 29) + 2);
+    if ((pipeline_ && pipeline_->execute(packet)) || type != 3) return;
+
+    const Opcode& opcode = opcodeOf(chip_.generation, uint8_t(bits(header, 8, 15)));
+    if (packet.size() <= opcode.leastWords) throw std::runtime_error(std::string(opcode.name) + " is too short");
+    if (opcode.execute) return (this->*opcode.execute)(packet.subspan(1));
+    // The others only set state or flush caches.
+    if (opcode.work != decode::PacketWork::None) cannotExecute(wordsFor(opcode.work), opcode.name);
 }
 
-void CommandProcessor::executePm4(uint32_t opcode, Words body) {
-    const auto needs = [&](size_t count) {
-        if (body.size() < count) lose("packet ", opcode, " is too short");
-    };
-    switch (opcode) {
-    case 0x32:
-    case 0x3f:  // INDIRECT_BUFFER
-        needs(3);
-        return jump(body);
-    case 0x37: {  // WRITE_DATA
-        needs(3);
-        const uint32_t target = body[0] >> 8 & 0xf;
-        if (target == 1 || target == 2 || target == 5)
-            write(pm4Address(body[1], body[2]), std::as_bytes(body.subspan(3)));
-        return;
-    }
-    case 0x3c:  // WAIT_REG_MEM
-        needs(5);
-        return executeWait(body);
-    case 0x41: {  // CP_DMA
-        needs(5);
-        const bool fromMemory = (body[1] >> 29 & 3) != 2;
-        const uint64_t source = fromMemory ? pm4Address(body[0], body[1]) : body[0];
-        return executeCpDma(body[1], source, pm4Address(body[2], body[3]), body[4]);
-    }
-    case 0x50:  // DMA_DATA
-        needs(6);
-        return executeCpDma(body[0], wide(body[1], body[2]), wide(body[3], body[4]), body[5]);
-    case 0x47:  // EVENT_WRITE_EOP
-        needs(5);
-        return executeFence(body[2] >> 29, body[2] >> 29 ? pm4Address(body[1], body[2]) : 0, wide(body[3], body[4]));
-    case 0x49:  // RELEASE_MEM
-        needs(6);
-        return executeFence(body[1] >> 29, wide(body[2], body[3]), wide(body[4], body[5]));
-    case 0x46:  // EVENT_WRITE, which with an address writes the pipeline's counters.
-        return body.size() > 1 ? cannotExecute("a query (packet ", opcode) : void();
-    case 0x15:
-    case 0x16:
-    case 0xaa:
-    case 0xad: return cannotExecute("a dispatch (packet ", opcode);
-    case 0x24:
-    case 0x25:
-    case 0x27:
-    case 0x29:
-    case 0x2b:
-    case 0x2c:
-    case 0x2d:
-    case 0x2e:
-    case 0x30:
-    case 0x35:
-    case 0x38:
-    case 0x4c:
-    case 0x4d: return cannotExecute("a draw (packet ", opcode);
-    // Atomics, conditions, stream-out and copies between registers and memory.
-    case 0x1d:
-    case 0x1e:
-    case 0x1f:
-    case 0x20:
-    case 0x22:
-    case 0x34:
-    case 0x39:
-    case 0x3b:
-    case 0x3d:
-    case 0x40:
-    case 0x45:
-    case 0x48:
-    case 0x83: return cannotExecute("work on the GPU's own state (packet ", opcode);
-    default: return;  // It only sets state or flushes caches.
-    }
+void CommandProcessor::writeData(Words body) {
+    constexpr uint32_t kThroughGrbm = 1, kThroughCache = 2, kMemory = 5;
+    const uint32_t target = bits(body[0], 8, 11);
+    if (target != kThroughGrbm && target != kThroughCache && target != kMemory) return;
+    const Words data = body.subspan(3);
+    const bool toOneAddress = bits(body[0], 16, 16) && !data.empty();
+    write(pm4Address(body[1], body[2]), std::as_bytes(toOneAddress ? data.last(1) : data));
+}
+
+// Before Evergreen, Mesa ends each copy with this and a wait for it.
+void CommandProcessor::memWrite(Words body) {
+    const bool isCounter = bits(body[1], 16, 16), is32Bits = bits(body[1], 18, 18);
+    executeFence(isCounter  ? Timestamp
+                 : is32Bits ? Value32
+                            : Value64,
+                 pm4Address(body[0], body[1]), wide(body[2], body[3]));
+}
+
+// Nothing runs beside a submission, so a wait that is not over at once never will be.
+void CommandProcessor::waitRegMem(Words body) {
+    constexpr uint32_t kMemory = 1;
+    if (bits(body[0], 4, 5) != kMemory || skips_) return;
+    uint32_t value = 0;
+    const uint64_t address = pm4Address(body[1] & ~3U, body[2]);
+    read(address, std::as_writable_bytes(std::span(&value, 1)));
+    if (!decode::satisfies(body[0], value & body[4], body[3]))
+        lose("WAIT_REG_MEM on ", address, " waits for a value that nothing writes");
+}
+
+void CommandProcessor::cpDma(Words body) {
+    const uint64_t source = bits(body[1], 29, 30) == DataOrNowhere ? body[0] : pm4Address(body[0], body[1]);
+    executeCpDma(body[1], source, pm4Address(body[2], body[3]), body[4]);
+}
+
+void CommandProcessor::dmaData(Words body) {
+    executeCpDma(body[0], wide(body[1], body[2]), wide(body[3], body[4]), body[5]);
+}
+
+// With an address, it writes the pipeline's counters.
+void CommandProcessor::eventWrite(Words body) {
+    if (body.size() > 1) cannotExecute("a query", "EVENT_WRITE");
+}
+
+void CommandProcessor::eventWriteEop(Words body) {
+    const uint32_t data = bits(body[2], 29, 31);
+    if (data != Discard) executeFence(data, pm4Address(body[1], body[2]), wide(body[3], body[4]));
+}
+
+void CommandProcessor::releaseMem(Words body) {
+    const uint32_t data = bits(body[1], 29, 31);
+    if (data != Discard) executeFence(data, wide(body[2], body[3]), wide(body[4], body[5]));
 }
 
 void CommandProcessor::executeCpDma(uint32_t control, uint64_t source, uint64_t destination, uint32_t command) {
-    constexpr uint32_t kGds = 1;
-    constexpr uint32_t kDataOrNowhere = 2;
-    const uint32_t from = control >> 29 & 3;
-    const uint32_t to = control >> 20 & 3;
-    const uint32_t size = command & (chip_.generation >= Gfx9 ? 0x3ffffff : 0x1fffff);
-    if (to == kDataOrNowhere || !size) return;
-    if (from == kGds || to == kGds || command >> 26 & 3)
-        return cannotExecute("a copy with GDS or registers (", command);
-    if (from == kDataOrNowhere) return fill(destination, uint32_t(source), size);
+    const uint32_t from = bits(control, 29, 30), to = bits(control, 20, 21);
+    const uint32_t size = bits(command, 0, chip_.generation >= Gfx9 ? 25 : 20);
+    const bool hasRegisters = bits(command, 26, 27);
+    if (to == DataOrNowhere || !size) return;
+    if (from == Gds || to == Gds || hasRegisters) return cannotExecute("a copy", "with GDS or registers");
+    if (from == DataOrNowhere) return fill(destination, uint32_t(source), size);
     if (source != destination) copy(source, destination, size);  // Onto itself, it is a prefetch.
 }
 
 void CommandProcessor::executeFence(uint32_t dataSelect, uint64_t address, uint64_t value) {
-    if (dataSelect == 0) return;
-    if (dataSelect > 4) return cannotExecute("a fence that copies from GDS (", dataSelect);
-    if (dataSelect >= 3) value = counterTicks(chip_);
-    write(address, std::as_bytes(std::span(&value, 1)).first(dataSelect == 1 ? 4 : 8));
-}
-
-// Nothing runs beside a submission, so a wait that is not over at once never will be.
-void CommandProcessor::executeWait(Words body) {
-    if ((body[0] >> 4 & 3) != 1 || skips_) return;
-    uint32_t value = 0;
-    const uint64_t address = pm4Address(body[1] & ~3U, body[2]);
-    read(address, std::as_writable_bytes(std::span(&value, 1)));
-    value &= body[4];
-    const uint32_t wanted = body[3];
-    const bool outcomes[] = {
-        true, value < wanted, value <= wanted, value == wanted, value != wanted, value >= wanted, value > wanted, true};
-    if (!outcomes[body[0] & 7]) lose("WAIT_REG_MEM on ", address, " waits for a value that nothing writes");
+    if (dataSelect > PerfCounter) return cannotExecute("a fence", "with data from GDS");
+    if (dataSelect >= Timestamp) value = counterTicks(chip_);
+    write(address, std::as_bytes(std::span(&value, 1)).first(dataSelect == Value32 ? 4 : 8));
 }
 
 FileRange CommandProcessor::locate(uint64_t address, uint64_t size) const {

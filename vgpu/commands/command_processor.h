@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "decode/chips/chip.h"
@@ -53,17 +54,28 @@ public:
 private:
     using Words = std::span<const uint32_t>;
 
+    struct Opcode;
+    static const Opcode& opcodeOf(decode::Generation generation, uint8_t number);
+
     // Executes the first packet of `rest_` and takes it off.
     void stepPm4();
-    void executePm4(uint32_t opcode, Words body);
-    void jump(Words body);
+    // Each of these is given the words after a packet's header.
+    void indirectBuffer(Words body);
+    void writeData(Words body);
+    void memWrite(Words body);
+    void waitRegMem(Words body);
+    void cpDma(Words body);
+    void dmaData(Words body);
+    void eventWrite(Words body);
+    void eventWriteEop(Words body);
+    void releaseMem(Words body);
+
     void executeCpDma(uint32_t control, uint64_t source, uint64_t destination, uint32_t command);
     void executeFence(uint32_t dataSelect, uint64_t address, uint64_t value);
-    void executeWait(Words body);
     void runWords(Words words);
     void runChain(CommandBuffer first);
 
-    void cannotExecute(const char* what, uint32_t opcode) const;
+    void cannotExecute(std::string_view what, std::string_view packet) const;
     std::optional<std::string> causeOfLoss(const std::function<void()>& action) const;
 
     Words take(size_t count);

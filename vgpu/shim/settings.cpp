@@ -1,10 +1,9 @@
 #include "vgpu/shim/settings.h"
 
-#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 
-#include "decode/chips/virtual_boards.h"
+#include "decode/chips/chip_table.h"
 
 namespace gpuscope::vgpu {
 namespace {
@@ -16,12 +15,18 @@ std::string_view variable(const char* name) {
     return value ? value : "";
 }
 
+const decode::Chip* boardNamed(std::string_view name) {
+    for (const auto& row : decode::chip_table::kRows) {
+        if (row.chip.isVirtual && row.chip.name == name) return &row.chip;
+    }
+    return nullptr;
+}
+
 }  // namespace
 
 const decode::Chip* chosenChip() {
-    static const decode::Chip* const chip =
-        std::ranges::find(decode::kVirtualChips, variable("GPUSCOPE_VGPU_CHIP"), &decode::Chip::name);
-    return chip == std::end(decode::kVirtualChips) ? nullptr : chip;
+    static const decode::Chip* const chip = boardNamed(variable("GPUSCOPE_VGPU_CHIP"));
+    return chip;
 }
 
 Unexecutable unexecutableWork() {

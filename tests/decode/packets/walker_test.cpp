@@ -1,13 +1,17 @@
 // The walker, register state and relocations, on streams written out word by word.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <cstring>
 #include <map>
 #include <random>
 
+#include "decode/chips/chip_table.h"
+#include "decode/chips/identify.h"
 #include "decode/descriptors/stage_slots.h"
 #include "decode/packets/memory_access.h"
 #include "decode/packets/packet_walker.h"
+#include "decode/registers/pm4_opcodes.h"
 #include "inspect/hardware/dump_views.h"
 
 namespace gpuscope::decode {
@@ -90,6 +94,59 @@ TEST(Walker, MeasuresDmaPackets) {
     EXPECT_THAT(walk(Gfx9, Ring::Dma, {2, 0x100, 0, 1, 7, 7, 0}), ElementsAre("WRITE_UNTILED", "NOP"));
     EXPECT_THAT(walk(Evergreen, Ring::Dma, {0x20000002, 0x100, 0, 7, 7, 0xf0000000, 0x10000000, 0}),
                 ElementsAre("WRITE_LINEAR", "NOP", HasSubstr("no DMA opcode")));
+}
+
+TEST(Walker, TakesBothOpcodesForACallOnGfx6) {
+    EXPECT_THAT(walk(Gfx6, Ring::Graphics, {type3(0x32, 3), 0, 0, 0, type3(0x3f, 3), 0, 0, 0}),
+                ElementsAre("INDIRECT_BUFFER", "INDIRECT_BUFFER"));
+}
+
+std::vector<std::string> accessesOf(Generation generation, Ring ring, const Words& words) {
+    std::vector<std::string> seen;
+    for (const MemoryAccess& access : memoryAccesses(*PacketWalker(generation, ring, words).next())) {
+        seen.push_back(fmt::format("{} {} at {:#x} / {}", access.writes ? "writes" : "reads", access.bytes,
+                                   uint64_t(access.address), access.alignment));
+    }
+    return seen;
+}
+
+TEST(MemoryAccesses, FollowTheSizesAndConditionsOfTheTables) {
+    const auto graphics = [](const Words& words) { return accessesOf(Gfx8, Ring::Graphics, words); };
+    EXPECT_THAT(graphics({type3(0x37, 6), 5 << 8, 0x100, 1, 7, 7, 7}), ElementsAre("writes 12 at 0x100000100 / 4"));
+    EXPECT_THAT(graphics({type3(0x37, 4), 0, 0x100, 0, 7}), ElementsAre()) << "it writes a register";
+    EXPECT_THAT(graphics({type3(0x40, 5), 1 << 16 | 5 << 8 | 1, 0x10, 0, 0x20, 0}),
+                ElementsAre("reads 8 at 0x10 / 4", "writes 8 at 0x20 / 4"));
+    EXPECT_THAT(graphics({type3(0x50, 6), 2 << 29, 7, 0, 0x20, 0, 64}), ElementsAre("writes 64 at 0x20 / 1"));
+    EXPECT_THAT(graphics({type3(0x46, 1), 7}), ElementsAre()) << "its address is left off";
+    EXPECT_THAT(graphics({type3(0x46, 3), 56, 0x10, 0}), ElementsAre());
+    EXPECT_THAT(accessesOf(Gfx9, Ring::Dma, {1, 15, 0, 0x10, 0, 0x20, 0}),
+                ElementsAre("reads 16 at 0x10 / 1", "writes 16 at 0x20 / 1"));
+}
+
+TEST(Pm4Opcodes, MeanWhatTheyDoOnEachGeneration) {
+    EXPECT_EQ(pm4Opcodes(R700)[0x24].work, PacketWork::None) << "START_3D_CMDBUF";
+    EXPECT_EQ(pm4Opcodes(Evergreen)[0x24].work, PacketWork::Draw);
+    EXPECT_EQ(pm4Opcodes(Gfx11)[0x4e].work, PacketWork::Draw);
+    EXPECT_EQ(pm4Opcodes(Gfx11)[0xb1].work, PacketWork::Other);
+}
+
+// A new row that takes another's ids fails here.
+TEST(ChipTable, EachRowIsFoundByItsOwnIds) {
+    for (const chip_table::Row& row : chip_table::kRows) {
+        std::vector<DeviceReport> reports;
+        for (const auto [first, last] : row.ids.pci) {
+            for (uint32_t id = first; id <= last; ++id) reports.push_back({.pciId = id});
+        }
+        for (const auto [first, last] : row.ids.revisions) {
+            for (uint32_t id = first; id <= last; ++id)
+                reports.push_back({.family = id >> 8, .externalRevision = id & 0xff});
+        }
+        const Board& board = row.chip.board;
+        if (row.chip.isVirtual) reports.push_back({board.pciId, board.family, board.externalRevision});
+        EXPECT_FALSE(reports.empty()) << row.chip.name;
+        for (const DeviceReport& report : reports) ASSERT_EQ(identifyChip(report).value().name, row.chip.name);
+    }
+    EXPECT_FALSE(identifyChip({}));
 }
 
 TEST(RegisterState, KnowsOnlyWhatPacketsSet) {
