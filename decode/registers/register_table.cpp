@@ -12,14 +12,14 @@ namespace gpuscope::decode {
 namespace {
 
 // A later line replaces what an earlier one defined, so the order matters.
-constexpr char kTables[] =
 // clang-format off
+constexpr char kTables[] =
 #include "decode/registers/kernel.inc"
 #include "decode/registers/registers.inc"
 #include "decode/registers/descriptors.inc"
 #include "decode/registers/packets.inc"
-    // clang-format on
     ;
+// clang-format on
 
 }  // namespace
 

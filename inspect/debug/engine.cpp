@@ -5,22 +5,19 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstring>
 
 #include "capture/recorder/child_process.h"
+#include "decode/chips/virtual_device.h"
 #include "inspect/cancellation.h"
 #include "inspect/install_paths.h"
 #include "inspect/session/handing_over.h"
 #include "replay/protocol/frames.h"
 
 namespace gpuscope::inspect {
-namespace {
 
 using capture::FileDescriptor;
 using decode::GpuAddress;
-
-constexpr int kEngineSocket = 3, kEngineMemory = 4;
-
-}  // namespace
 
 LaunchMemory::LaunchMemory()
     : file_(std::make_shared<FileDescriptor>(forHandingOver(memfd_create("gpuscope-launch", MFD_CLOEXEC)))) {}
@@ -56,11 +53,13 @@ void LaunchMemory::write(GpuAddress address, std::span<const std::byte> bytes) c
 
 DebugEngine::DebugEngine(const decode::Chip& chip) {
     int ends[2] = {-1, -1};
-    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        throw std::runtime_error(fmt::format("the debugger's engine cannot be connected: {}", std::strerror(errno)));
     socket_ = FileDescriptor(ends[0]);
     const FileDescriptor theirs = forHandingOver(ends[1]);
-    pid_ = capture::spawn({.command = {privateFile("gpuscope-debug"), std::string(chip.name)},
-                           .descriptors = {{kEngineSocket, theirs.get()}, {kEngineMemory, memory_->descriptor()}}});
+    pid_ = capture::spawn(
+        {.command = {privateFile("gpuscope-debug"), std::string(chip.name)},
+         .descriptors = {{decode::kDeviceSocket, theirs.get()}, {decode::kDeviceMemory, memory_->descriptor()}}});
 }
 
 DebugEngine::~DebugEngine() {

@@ -19,7 +19,7 @@ using replay::Variable;
 constexpr uint32_t kMostNamedComponents = 256;  // Of one variable.
 
 // From Gfx9 on, the upper 16 bits of an address may repeat the highest that is used.
-uint64_t distance(uint64_t from, uint64_t to) { return (to - from) << 16 >> 16; }
+uint64_t distance(uint64_t from, uint64_t to) { return (to - from) & decode::kAddressMask; }
 
 // Raw words for a struct.
 Type typeOf(const Variable& variable, const std::vector<std::string>& baseTypes) {

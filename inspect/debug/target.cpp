@@ -16,8 +16,6 @@ namespace {
 
 using namespace decode;
 
-constexpr int kDeviceHold = 5;  // As in vgpu/commands/device_protocol.h.
-
 struct Held {
     debug::HeldLaunch launch;
     replay::EventState api;
@@ -28,7 +26,7 @@ struct Held {
 Held replayAndHold(Session& session, const Event& event, const Chip& chip, DebugEngine& engine, uint32_t dispatch) {
     Worker worker(session.file().path(), [&](capture::Launch& launch) {
         useVirtualChip(launch, chip, Unexecutable::LosesDevice);
-        launch.environment["GPUSCOPE_VGPU_HOLD"] = "1";
+        launch.environment[kHoldVariable] = "1";
         launch.descriptors[kDeviceHold] = engine.memory()->descriptor();
     });
     worker.onProgress = [](uint64_t call, uint64_t end) { return !isCancelled(call, end); };
@@ -102,16 +100,12 @@ void takeInputFromHost(Session& session, DebugTarget& target) {
                         fmt::join(taken, ", ")));
 }
 
-bool isDebuggable(const Chip& chip) {
-    return chip.generation >= Generation::Gfx6 && chip.generation <= Generation::Gfx9;
-}
-
 }  // namespace
 
 std::vector<const Chip*> debuggableChips() {
     std::vector<const Chip*> chips;
     for (const Chip& chip : virtualChips())
-        if (isDebuggable(chip)) chips.push_back(&chip);
+        if (executesShaders(chip.generation)) chips.push_back(&chip);
     return chips;
 }
 
@@ -124,7 +118,7 @@ const Chip& chipToDebugOn(Session& session, const std::optional<std::string>& na
                 if (run.chip == chip->name) return *chip;
     }
     const Chip& chip = virtualChipNamed(name.value_or(decode::kUsualChip));
-    if (isDebuggable(chip)) return chip;
+    if (executesShaders(chip.generation)) return chip;
     std::string names;
     for (const Chip* each : chips) names += fmt::format("{}{}", names.empty() ? "" : ", ", each->name);
     throw std::runtime_error(

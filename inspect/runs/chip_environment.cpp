@@ -25,8 +25,8 @@ void useVirtualChip(capture::Launch& launch, const decode::Chip& chip, Unexecuta
     launch.preload(privateFile("libgpuscope-vgpu.so"));
     launch.prepend("ASAN_OPTIONS", "verify_asan_link_order=0");  // Or a sanitized program refuses the preload.
     auto& environment = launch.environment;
-    environment["GPUSCOPE_VGPU_CHIP"] = chip.name;
-    environment["GPUSCOPE_VGPU_SKIP"] = unexecutable == Unexecutable::IsSkipped ? "1" : "0";
+    environment[decode::kChipVariable] = chip.name;
+    environment[decode::kSkipVariable] = unexecutable == Unexecutable::IsSkipped ? "1" : "0";
 
     // The executor neither reads nor writes compressed surfaces.
     if (unexecutable == Unexecutable::LosesDevice) launch.prepend("AMD_DEBUG", "nodcc,nohyperz,nofmask");

@@ -4,12 +4,11 @@
 #include <filesystem>
 
 #include "capture/recorder/child_process.h"
-#include "decode/chips/chip.h"
+#include "decode/chips/virtual_device.h"
 
 namespace gpuscope::inspect {
 
-// What becomes of work that a virtual chip cannot execute. Where it is skipped, so is every dispatch.
-enum class Unexecutable : uint8_t { LosesDevice, IsSkipped };
+using decode::Unexecutable;
 
 // Call it before adding a guest library to LD_PRELOAD: the DRM hook must come in front of the shim.
 void useVirtualChip(capture::Launch& launch, const decode::Chip& chip, Unexecutable unexecutable);

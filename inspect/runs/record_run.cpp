@@ -16,14 +16,6 @@ void preloadHook(capture::Launch& launch, bool withMemory) {
     launch.environment[capture::drm::kMemoryVariable] = withMemory ? "1" : "0";
 }
 
-template <class Record>
-RecordedRun addRun(storage::CaptureFile& file, const decode::Chip& chip, Record record) {
-    const storage::RunId run = file.addRun({.name = std::string(chip.name), .chip = std::string(chip.name)});
-    const capture::ExitStatus status = record(run);
-    if (!status.signal) file.markComplete(run);
-    return {run, status};
-}
-
 }  // namespace
 
 capture::ExitStatus recordDriver(storage::CaptureFile& file, storage::RunId run, capture::Launch launch,
@@ -37,19 +29,15 @@ capture::ExitStatus recordDriver(storage::CaptureFile& file, storage::RunId run,
     return capture::record(file, launch, {sink.get()}, {.tick = tick});
 }
 
-RecordedRun recordOnChip(storage::CaptureFile& file, const decode::Chip& chip, capture::Launch launch) {
-    useVirtualChip(launch, chip, Unexecutable::IsSkipped);
-    return addRun(file, chip, [&](storage::RunId run) { return recordDriver(file, run, launch); });
-}
-
 RecordedRun recordUsersProgram(storage::CaptureFile& file, const decode::Chip& chip, capture::Launch launch,
                                Unexecutable unexecutable, bool withMemory) {
     useVirtualChip(launch, chip, unexecutable);
     preloadHook(launch, withMemory);
-    return addRun(file, chip, [&](storage::RunId run) {
-        const auto sink = capture::makeDriverSink(file, run);
-        return capture::record(file, launch, {sink.get()}, {.supervise = true});
-    });
+    const storage::RunId run = file.addRun({.name = std::string(chip.name), .chip = std::string(chip.name)});
+    const auto sink = capture::makeDriverSink(file, run);
+    const capture::ExitStatus status = capture::record(file, launch, {sink.get()}, {.supervise = true});
+    if (!status.signal) file.markComplete(run);
+    return {run, status};
 }
 
 }  // namespace gpuscope::inspect

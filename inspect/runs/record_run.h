@@ -20,10 +20,8 @@ struct RecordedRun {
     capture::ExitStatus status;
 };
 
-// Adds a run of any program on a virtual chip, with its draws skipped, and none of its API calls.
-RecordedRun recordOnChip(storage::CaptureFile& file, const decode::Chip& chip, capture::Launch launch);
-
-// As recordOnChip, for a program in the user's terminal: it keeps its standard error, and gets the user's signals.
+// Adds a run of a program on a virtual chip, with none of its API calls. The program is in the user's terminal: it
+// keeps its standard error, and gets the user's signals.
 RecordedRun recordUsersProgram(storage::CaptureFile& file, const decode::Chip& chip, capture::Launch launch,
                                Unexecutable unexecutable, bool withMemory);
 

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "decode/chips/identify.h"
+#include "decode/chips/virtual_device.h"
 #include "inspect/runs/memory_history.h"
 
 namespace gpuscope::inspect {
@@ -37,7 +38,7 @@ std::optional<Gpu> gpuOf(storage::CaptureFile& file, storage::RunId run) {
     std::copy_n(modes.begin(), std::min(modes.size(), report.tileModes.size()), report.tileModes.begin());
     const auto chip = decode::identifyChip(report);
     if (!chip) return std::nullopt;
-    return Gpu{*chip, row.get<std::string_view>(0) == "gpuscope virtual chip"};
+    return Gpu{*chip, row.get<std::string_view>(0) == decode::kVirtualDescription};
 }
 
 Gpu requireGpu(storage::CaptureFile& file, storage::RunId run) {

@@ -263,6 +263,9 @@ TEST_F(Debugged, ExpressionsAreThoseOfC) {
             EXPECT_THAT(error.what(), StartsWith(expected)) << expression;
         }
     }
+    std::string nested = "0";
+    for (int level = 0; level < 200; ++level) nested = "a[" + nested + "]";
+    EXPECT_EQ(valueText(*debugger_, debugger_->evaluate(nested)), "0");
 }
 
 TEST_F(Debugged, ScriptsComeFromAFileOrAPipeAndEndAtAnError) {

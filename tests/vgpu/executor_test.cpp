@@ -63,6 +63,13 @@ Outcome runPiglit(std::string_view line) {
     return runOn(std::string(words[0]), command);
 }
 
+TEST(CommandProcessor, CopiesBuffersOnTheChipsThatRunNoShaders) {
+    for (const std::string chip : {"rv770", "juniper"}) {
+        const Outcome outcome = runPiglit(chip + " copy_buffer_coherency");
+        EXPECT_THAT(outcome.out, HasSubstr(kPassed)) << chip << outcome;
+    }
+}
+
 TEST(Executor, SamplesAndStoresImagesAsPiglitExpects) {
     for (const char* line : {
              "pitcairn texwrap 2D GL_RGBA8",

@@ -20,10 +20,13 @@ inline std::vector<std::string> shaderRunner(const std::string& script) {
 struct Recording {
     Recording(std::string_view chip, std::vector<std::string> command) {
         const capture::FileDescriptor out(open(folder.write("out", "").c_str(), O_WRONLY | O_CLOEXEC));
-        const capture::Launch launch{std::move(command),
-                                     {{"PIGLIT_PLATFORM", "surfaceless_egl"}, {"PIGLIT_SOURCE_DIR", kPiglit}},
-                                     {{1, out.get()}}};
-        recorded = inspect::recordOnChip(*file, decode::chipNamed(chip), launch);
+        capture::Launch launch{std::move(command),
+                               {{"PIGLIT_PLATFORM", "surfaceless_egl"}, {"PIGLIT_SOURCE_DIR", kPiglit}},
+                               {{1, out.get()}}};
+        inspect::useVirtualChip(launch, decode::chipNamed(chip), inspect::Unexecutable::IsSkipped);
+        recorded.run = file->addRun({.name = std::string(chip), .chip = std::string(chip)});
+        recorded.status = inspect::recordDriver(*file, recorded.run, launch);
+        if (!recorded.status.signal) file->markComplete(recorded.run);
         data.emplace(*file, recorded.run);
     }
 

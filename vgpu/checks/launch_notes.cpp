@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 #include <fstream>
-#include <set>
 
 namespace gpuscope::vgpu {
 namespace {
@@ -87,12 +86,13 @@ bool locateArguments(NotedLaunch& noted, const std::set<decode::GpuAddress>& blo
     return false;
 }
 
-bool hasSizeOf(const LaunchNote& note, const Launch& launch) {
+std::array<uint64_t, 3> globalSizeOf(const Launch& launch) {
+    std::array<uint64_t, 3> size{};
     for (size_t axis = 0; axis < 3; ++axis) {
         const uint64_t whole = launch.endGroup[axis] - launch.firstGroup[axis] - 1;
-        if (note.globalSize[axis] != whole * launch.shader.groupSize[axis] + launch.lastGroupSize[axis]) return false;
+        size[axis] = whole * launch.shader.groupSize[axis] + launch.lastGroupSize[axis];
     }
-    return true;
+    return size;
 }
 
 bool hasBuffers(const LaunchNote& note) {
@@ -115,12 +115,27 @@ bool LaunchNotes::arePending() {
         LaunchNote note = decode::parseLaunchNote(line);
         if (note.process != process_) continue;
         if (note.isRefused) {
-            pending_.remove_if([&](const LaunchNote& each) { return each.number == note.number; });
+            refused_.insert(note.number);
         } else {
-            pending_.push_back(std::move(note));
+            auto& queue = pending_[note.globalSize][note.queue];
+            queue.push_back(std::move(note));
         }
     }
     return !pending_.empty();
+}
+
+std::vector<LaunchNote*> LaunchNotes::nextOfSize(const Size& size) {
+    auto& queues = pending_[size];
+    std::vector<LaunchNote*> next;
+    for (auto& [queue, notes] : queues) {
+        while (!notes.empty() && (refused_.erase(notes.front().number) || notes.front().number < firstOpen_[queue]))
+            notes.pop_front();
+        if (!notes.empty()) next.push_back(&notes.front());
+    }
+    std::erase_if(queues, [](const auto& entry) { return entry.second.empty(); });
+    if (queues.empty()) pending_.erase(size);
+    std::ranges::sort(next, {}, &LaunchNote::number);
+    return next;
 }
 
 std::optional<NotedLaunch> LaunchNotes::take(const Launch& launch, const decode::Program& program,
@@ -131,9 +146,8 @@ std::optional<NotedLaunch> LaunchNotes::take(const Launch& launch, const decode:
 
     // A queue keeps its order, so only its first launch of this size can be meant. Among queues there is no order.
     std::optional<NotedLaunch> taken;
-    std::set<uint64_t> queues;
-    for (LaunchNote& note : pending_) {
-        if (!hasSizeOf(note, launch) || !queues.insert(note.queue).second) continue;
+    for (LaunchNote* next : nextOfSize(globalSizeOf(launch))) {
+        LaunchNote& note = *next;
         NotedLaunch noted{note};
         // The driver's copies and fills write memory without being given a pointer.
         if (hasBuffers(note) && !locateArguments(noted, blocks, memory) && writesMemory(program)) continue;
@@ -148,9 +162,8 @@ std::optional<NotedLaunch> LaunchNotes::take(const Launch& launch, const decode:
         }
     }
     if (taken) {
-        pending_.remove_if([&](const LaunchNote& note) {
-            return note.queue == taken->note.queue && note.number <= taken->note.number;
-        });
+        firstOpen_[taken->note.queue] = taken->note.number + 1;
+        nextOfSize(taken->note.globalSize);  // Drops it.
     }
     return taken;
 }

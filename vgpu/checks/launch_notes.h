@@ -1,8 +1,10 @@
 // Pairs each dispatch with the OpenCL launch that it comes from, and finds that launch's buffers in memory.
 #pragma once
 
+#include <deque>
 #include <filesystem>
-#include <list>
+#include <map>
+#include <set>
 
 #include "decode/analysis/resource_uses.h"
 #include "decode/kernel_log/kernel_log.h"
@@ -35,10 +37,18 @@ public:
                                     const decode::ResourceUses& uses, const AddressSpace& memory);
 
 private:
+    using Size = std::array<uint64_t, 3>;
+
+    // The first of each queue that has one, in the order of launch.
+    std::vector<decode::LaunchNote*> nextOfSize(const Size& size);
+
     std::filesystem::path path_;
     int process_;
     int64_t bytesRead_ = 0;
-    std::list<decode::LaunchNote> pending_;
+    // By size and queue, since a program may have enqueued any number. Those that are void go when they come first.
+    std::map<Size, std::map<uint64_t, std::deque<decode::LaunchNote>>> pending_;
+    std::map<uint64_t, uint64_t> firstOpen_;  // By queue: the launches before this number are over.
+    std::set<uint64_t> refused_;
 };
 
 }  // namespace gpuscope::vgpu

@@ -25,7 +25,6 @@ constexpr size_t kPieceBytes = 1 << 20;
 constexpr uint32_t kRelocationNop = 0xc0001000;  // A NOP with one word of body.
 
 // The fields and their values are those of decode/registers/tables/packets.txt.
-constexpr uint32_t kIbSizeMask = 0xfffff;
 enum EopData : uint8_t { Discard, Value32, Value64, Timestamp, PerfCounter };
 enum DmaEnd : uint8_t { Gds = 1, DataOrNowhere = 2 };
 
@@ -101,7 +100,7 @@ void CommandProcessor::runChain(CommandBuffer first) {
     std::vector<uint32_t> words;
     for (next_ = first; next_;) {
         if (++jumps_ > kMaxJumps) lose("the command buffers chain in a loop through ", next_->address, "");
-        words.resize(next_->wordCount & kIbSizeMask);
+        words.resize(next_->wordsRun());
         read(std::exchange(next_, std::nullopt)->address, std::as_writable_bytes(std::span(words)));
         runWords(words);
     }

@@ -8,22 +8,20 @@
 #include <string_view>
 #include <vector>
 
-#include "decode/chips/chip.h"
+#include "decode/chips/virtual_device.h"
 #include "vgpu/commands/device_memory.h"
 
 namespace gpuscope::vgpu {
 
+using decode::Unexecutable;
+
 struct CommandBuffer {
     uint64_t address;
     uint64_t wordCount;
+
+    // The hardware's IB_SIZE has 20 bits.
+    size_t wordsRun() const { return wordCount & 0xfffff; }
 };
-
-// What becomes of work that cannot be executed.
-enum class Unexecutable : uint8_t { LosesDevice, IsSkipped };
-
-constexpr bool executesShaders(decode::Generation generation) {
-    return generation >= decode::Generation::Gfx6 && generation <= decode::Generation::Gfx9;
-}
 
 // The part of a chip that holds registers and runs shaders.
 class Pipeline {

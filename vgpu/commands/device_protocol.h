@@ -15,12 +15,10 @@
 
 namespace gpuscope::vgpu {
 
-// The descriptors that the device process starts with.
-constexpr int kDeviceSocket = 3;
-constexpr int kDeviceMemory = 4;
-// Only where the variable is set. The debugger gives it to the program under the same number.
-constexpr int kDeviceHold = 5;
-constexpr const char* kHoldVariable = "GPUSCOPE_VGPU_HOLD";
+using decode::kDeviceHold;
+using decode::kDeviceMemory;
+using decode::kDeviceSocket;
+using decode::kHoldVariable;
 
 // Calls `transfer` until it has taken all the bytes. False when the other side has gone.
 template <class Byte, class Transfer>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "decode/debug/messages.h"
 #include "vgpu/waves/work_group.h"
@@ -30,7 +31,21 @@ struct Scope {
 };
 
 struct Expression {
-    using Evaluate = std::function<uint64_t(const Scope&)>;
+    // Copies share the function. An element holds its index twice, so deep ones would double at each level of a[a[0]].
+    class Evaluate {
+    public:
+        Evaluate() = default;
+        template <std::invocable<const Scope&> F>
+            requires(!std::same_as<F, Evaluate>)
+        Evaluate(F function) : function_(std::make_shared<const Function>(std::move(function))) {}
+
+        uint64_t operator()(const Scope& scope) const { return (*function_)(scope); }
+        explicit operator bool() const { return function_ != nullptr; }
+
+    private:
+        using Function = std::function<uint64_t(const Scope&)>;
+        std::shared_ptr<const Function> function_;
+    };
 
     debug::Type type;
     Evaluate bits;     // Throws for memory that is not there, and for a division by zero.

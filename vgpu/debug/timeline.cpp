@@ -1,11 +1,11 @@
 #include "vgpu/debug/timeline.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
 #include <utility>
+
+#include "vgpu/waves/lane_loop.h"
 
 namespace gpuscope::vgpu {
 namespace {
@@ -21,15 +21,7 @@ constexpr uint32_t kTurnInstructions = 1 << 12;
 
 Timeline::Timeline(const decode::Chip& chip, const AddressSpace& memory, Launch launch)
     : memory_(memory), launch_(std::move(launch)), decoder_(chip), code_(chip, decoder_, memory), group_(memory, 0) {
-    uint64_t items = 1;
-    for (size_t axis = 0; axis < 3; ++axis) {
-        if (launch_.endGroup[axis] <= launch_.firstGroup[axis]) throw std::runtime_error("the launch has no work-item");
-        if (__builtin_mul_overflow(groupCount_, launch_.endGroup[axis] - launch_.firstGroup[axis], &groupCount_))
-            throw std::runtime_error("the launch has more than 2^64 work-groups");
-        items *= launch_.shader.groupSize[axis];
-    }
-    if (items == 0 || items > kMostWaves * kLanes)
-        throw std::runtime_error(fmt::format("a work-group of the launch has {} work-items", items));
+    if (groupCount_ == 0) throw std::runtime_error("the launch has no work-item");
     mostPieces_ = kSpareHistoryBytes / kPieceBytes;
     for (const auto& [address, window] : memory.windows()) mostPieces_ += window.file.size / kPieceBytes;
 }
@@ -48,14 +40,7 @@ void Timeline::startWith(const Triple& group) {
 }
 
 void Timeline::startGroup() {
-    Triple id{};
-    uint64_t rest = (firstGroup_ + clock_.group) % groupCount_;
-    for (size_t axis = 0; axis < 3; ++axis) {
-        const uint32_t count = launch_.endGroup[axis] - launch_.firstGroup[axis];
-        id[axis] = launch_.firstGroup[axis] + uint32_t(rest % count);
-        rest /= count;
-    }
-    group_.start(launch_, code_, id, this);
+    group_.start(launch_, code_, launch_.groupNumbered((firstGroup_ + clock_.group) % groupCount_), this);
 }
 
 void Timeline::copyGroupTo(WorkGroup& copy) {
@@ -156,11 +141,11 @@ void Timeline::accesses(const Wave& wave, uint64_t instructionAddress, const Acc
     lastAccess_ = access;
     lastAccessTime_ = clock_.time;
     if (access.kind == AccessKind::Load) return;
-    for (uint64_t rest = access.lanes; rest; rest &= rest - 1) {
-        const uint64_t first = access.addresses[std::countr_zero(rest)] & kAddressMask;
+    forLanes(access.lanes, [&](unsigned lane) {
+        const uint64_t first = access.addresses[lane] & kAddressMask;
         keepPiece(first / kPieceBytes * kPieceBytes);
         keepPiece((first + access.bytes - 1) / kPieceBytes * kPieceBytes);
-    }
+    });
 }
 
 std::optional<unsigned> Timeline::strayLane() const {

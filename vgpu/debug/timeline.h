@@ -14,7 +14,7 @@ namespace gpuscope::vgpu {
 
 class Timeline : private Observer {
 public:
-    static constexpr uint32_t kMostWaves = 32;
+    static constexpr uint32_t kMostWaves = kLargestGroup / kLanes;
     static constexpr uint32_t kNoWave = UINT32_MAX;
 
     // A step is one instruction of one wave, or the start of the next work-group.
@@ -84,7 +84,7 @@ private:
     RememberingDecoder decoder_;
     Code code_;
     WorkGroup group_;
-    uint64_t groupCount_ = 1;
+    const uint64_t groupCount_ = launch_.groupCount();
     uint64_t firstGroup_ = 0;
     uint64_t mostPieces_ = 0;
 

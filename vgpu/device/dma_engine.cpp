@@ -121,7 +121,7 @@ void runDma(const Chip& chip, const AddressSpace& memory, const Submission& subm
         run(relocated.words);
     }
     for (const CommandBuffer& buffer : submission.buffers) {
-        std::vector<uint32_t> words(buffer.wordCount & 0xfffff);
+        std::vector<uint32_t> words(buffer.wordsRun());
         const size_t known = memory.read(GpuAddress{buffer.address}, std::as_writable_bytes(std::span(words)));
         if (known < 4 * words.size()) throw pageFault(buffer.address + known);
         run(words);

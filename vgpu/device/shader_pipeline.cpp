@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "decode/packets/memory_access.h"
 #include "decode/packets/packet_walker.h"
 #include "vgpu/checks/checked_run.h"
 #include "vgpu/debug/hold/hold.h"
@@ -18,14 +19,18 @@ bool ShaderPipeline::execute(std::span<const uint32_t> words) {
     const decode::Packet packet = *walker.next();
     registers_.apply(packet, {}, &memory_);
     if (deviceHold() && deviceHold()->skips(packet, registers_)) return true;
-    if (packet.is("COPY_DATA") && packet.fault == decode::PacketFault::None) return copyData(words);
-    if (packet.is("EVENT_WRITE")) return writeSampleCounts(words);
-    const bool isDirect = packet.is("DISPATCH_DIRECT");
-    const bool isDraw = decode::launchKind(packet) == decode::LaunchKind::Draw;
-    if (!isDraw && !isDirect && !packet.is("DISPATCH_INDIRECT")) return false;
-    if (packet.fault != decode::PacketFault::None) throw std::runtime_error(decode::describeFault(packet));
+    if (!packet.format || packet.format->work == decode::PacketWork::None) return false;
+    const bool launches = packet.format->work != decode::PacketWork::Other;
+    if (packet.fault != decode::PacketFault::None) {
+        if (launches) throw std::runtime_error(decode::describeFault(packet));
+        return false;
+    }
+    if (packet.is("COPY_DATA")) return copyData(packet);
+    if (packet.is("EVENT_WRITE")) return writeSampleCounts(packet);
+    const std::optional<decode::LaunchKind> kind = decode::launchKind(packet);
+    if (!kind) return false;
     try {
-        isDraw ? draw(packet) : dispatch(isDirect ? Triple{words[1], words[2], words[3]} : indirectCounts(packet));
+        kind == decode::LaunchKind::Draw ? draw(packet) : dispatch(groupCounts(packet));
     } catch (const std::runtime_error&) {
         if (!uploadsLeft_) throw;
     }
@@ -47,42 +52,44 @@ void ShaderPipeline::draw(const decode::Packet& packet) {
 }
 
 // From memory or the packet, to memory or a register. Drivers hand a shader the size of an indirect dispatch so.
-bool ShaderPipeline::copyData(std::span<const uint32_t> words) {
+bool ShaderPipeline::copyData(const decode::Packet& packet) {
     constexpr uint32_t kRegister = 0, kImmediate = 5;
-    const uint32_t from = words[1] & 0xf, to = words[1] >> 8 & 0xf, size = words[1] >> 16 & 1 ? 8 : 4;
-    if (from != 1 && from != 2 && from != kImmediate) return false;
-    if (to == kRegister) return size == 4;  // The register state has taken it.
-    if (to != 1 && to != 2 && to != 5) return false;
+    const std::vector<decode::MemoryAccess> ends = decode::memoryAccesses(packet);
+    const bool isImmediate = packet.field("SRC_SEL") == kImmediate;
+    if (!isImmediate && (ends.empty() || ends.front().writes)) return false;
+    if (packet.field("DST_SEL") == kRegister)
+        return packet.field("COUNT_SEL") == 0U;  // The register state has taken it.
+    if (ends.empty() || !ends.back().writes) return false;
     MemoryCursor cursor(memory_);
-    const auto at = [&](size_t word) {
-        return cursor.at(uint64_t(decode::joinAddress(words[word], words[word + 1])), size);
-    };
-    const void* source = from == kImmediate ? static_cast<const void*>(&words[2]) : at(2);
-    std::memmove(at(4), source, size);
+    const auto at = [&](const decode::MemoryAccess& end) { return cursor.at(uint64_t(end.address), end.bytes); };
+    const void* source = &packet.words[packet.find("SRC_ADDR_LO")->word];
+    if (!isImmediate) source = at(ends.front());
+    std::memmove(at(ends.back()), source, ends.back().bytes);
     return true;
 }
 
 // ZPASS_DONE, which on Gfx9 comes before each fence. The first render backend has counted every sample.
-bool ShaderPipeline::writeSampleCounts(std::span<const uint32_t> words) {
+bool ShaderPipeline::writeSampleCounts(const decode::Packet& packet) {
     constexpr uint32_t kZpassDone = 0x15;
-    constexpr uint64_t kValid = uint64_t{1} << 63;
-    if (words.size() < 4 || (words[1] & 0x3f) != kZpassDone) return false;
+    constexpr uint64_t kValid = uint64_t{1} << 63, kBytesOfBackend = 16;
+    const std::optional<decode::GpuAddress> first = packet.address("ADDRESS");
+    if (!first || packet.field("EVENT_TYPE") != kZpassDone) return false;
     MemoryCursor cursor(memory_);
-    const auto first = uint64_t(decode::joinAddress(words[2], words[3]));
     uint64_t count = kValid | passedSamples_;
     for (uint64_t backend = 0; backend < 32; ++backend) {
         if (!(chip_.board.backendMask >> backend & 1)) continue;
-        std::memcpy(cursor.at(first + 16 * backend, 8), &count, 8);
+        std::memcpy(cursor.at(uint64_t(*first) + kBytesOfBackend * backend, sizeof count), &count, sizeof count);
         count = kValid;
     }
     return true;
 }
 
-Triple ShaderPipeline::indirectCounts(const decode::Packet& packet) const {
-    const bool hasAddress = packet.words.size() > 3;
+Triple ShaderPipeline::groupCounts(const decode::Packet& packet) const {
+    if (packet.is("DISPATCH_DIRECT")) return {packet.words[1], packet.words[2], packet.words[3]};
+    const bool hasAddress = packet.field("INITIATOR").has_value();
     if (!hasAddress && !registers_.argumentBase()) throw std::runtime_error("DISPATCH_INDIRECT follows no SET_BASE");
-    const decode::GpuAddress address = hasAddress ? decode::joinAddress(packet.words[1], packet.words[2])
-                                                  : *registers_.argumentBase() + packet.words[1];
+    const decode::GpuAddress address =
+        *decode::hardwareDraw(packet, decode::LaunchKind::Dispatch, registers_).arguments;
     Triple counts{};
     if (memory_.read(address, std::as_writable_bytes(std::span(counts))) < sizeof counts)
         throw pageFault(uint64_t(address));

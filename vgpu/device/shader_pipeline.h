@@ -26,9 +26,9 @@ public:
     bool execute(std::span<const uint32_t> words) override;
 
 private:
-    bool copyData(std::span<const uint32_t> words);
-    bool writeSampleCounts(std::span<const uint32_t> words);
-    Triple indirectCounts(const decode::Packet& packet) const;
+    bool copyData(const decode::Packet& packet);
+    bool writeSampleCounts(const decode::Packet& packet);
+    Triple groupCounts(const decode::Packet& packet) const;
     void dispatch(Triple ends);
     void draw(const decode::Packet& packet);
     bool affords(double texels);

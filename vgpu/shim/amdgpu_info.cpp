@@ -123,21 +123,21 @@ drm_amdgpu_info_firmware describeFirmware(const decode::Board& board, uint32_t t
 
 // The registers that the kernel lets a program read, by index.
 std::optional<uint32_t> readRegister(const Chip& chip, uint32_t index) {
-    constexpr uint32_t kTileMode0 = 0x2644;
-    constexpr uint32_t kMacrotileMode0 = 0x2664;
+    constexpr uint32_t kMcArbRamcfg = 0x9d8, kGrbmStatus = 0x2004, kBackendDisable = 0x263d, kGbAddrConfig = 0x263e;
+    constexpr uint32_t kTileMode0 = 0x2644, kMacrotileMode0 = 0x2664, kRasterConfig = 0xa0d4, kRasterConfig1 = 0xa0d5;
     const decode::Addressing& addressing = chip.addressing;
-    if (index == 0x263e) return addressing.gbAddrConfig;
-    if (index == 0x2004) return 0;  // GRBM_STATUS: idle.
+    if (index == kGbAddrConfig) return addressing.gbAddrConfig;
+    if (index == kGrbmStatus) return 0;  // Idle.
     if (chip.generation >= Gfx9) return std::nullopt;
     if (index - kTileMode0 < addressing.tileModes.size()) return addressing.tileModes[index - kTileMode0];
     if (index - kMacrotileMode0 < addressing.macrotileModes.size()) {
         return addressing.macrotileModes[index - kMacrotileMode0];
     }
     switch (index) {
-    case 0x9d8: return addressing.mcArbRamcfg;
-    case 0x263d: return 0;  // CC_RB_BACKEND_DISABLE.
-    case 0xa0d4: return chip.board.rasterConfig;
-    case 0xa0d5: return chip.board.rasterConfig1;
+    case kMcArbRamcfg: return addressing.mcArbRamcfg;
+    case kBackendDisable: return 0;
+    case kRasterConfig: return chip.board.rasterConfig;
+    case kRasterConfig1: return chip.board.rasterConfig1;
     default: return std::nullopt;
     }
 }

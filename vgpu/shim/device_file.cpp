@@ -10,6 +10,8 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "decode/chips/virtual_device.h"
+
 namespace gpuscope::vgpu {
 namespace {
 
@@ -94,7 +96,7 @@ int DeviceFile::describeVersion(drm_version& version) const {
     version.version_patchlevel = 0;
     copyText(version_.name, version.name, version.name_len);
     copyText("0", version.date, version.date_len);
-    copyText("gpuscope virtual chip", version.desc, version.desc_len);
+    copyText(decode::kVirtualDescription, version.desc, version.desc_len);
     return 0;
 }
 

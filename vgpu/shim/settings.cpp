@@ -6,6 +6,8 @@
 #include "decode/chips/chip_table.h"
 
 namespace gpuscope::vgpu {
+using decode::Unexecutable;
+
 namespace {
 
 std::atomic<bool> isUploading = false;
@@ -25,12 +27,12 @@ const decode::Chip* boardNamed(std::string_view name) {
 }  // namespace
 
 const decode::Chip* chosenChip() {
-    static const decode::Chip* const chip = boardNamed(variable("GPUSCOPE_VGPU_CHIP"));
+    static const decode::Chip* const chip = boardNamed(variable(decode::kChipVariable));
     return chip;
 }
 
 Unexecutable unexecutableWork() {
-    static const bool skips = variable("GPUSCOPE_VGPU_SKIP") == "1";
+    static const bool skips = variable(decode::kSkipVariable) == "1";
     return skips ? Unexecutable::IsSkipped : Unexecutable::LosesDevice;
 }
 

@@ -23,7 +23,6 @@ Executor::~Executor() = default;
 namespace {
 
 constexpr size_t kMostKeptShaders = 256;
-constexpr uint32_t kLargestGroup = 2048;
 
 // Each thread has the scratch memory of one work-group.
 uint64_t threadsWithScratch(const Launch& launch) {
@@ -34,6 +33,27 @@ uint64_t threadsWithScratch(const Launch& launch) {
 }
 
 }  // namespace
+
+uint64_t Launch::groupCount() const {
+    uint64_t count = 1, items = 1;
+    for (size_t axis = 0; axis < 3; ++axis) {
+        if (endGroup[axis] <= firstGroup[axis]) return 0;
+        if (__builtin_mul_overflow(count, endGroup[axis] - firstGroup[axis], &count))
+            throw std::runtime_error("a dispatch has more than 2^64 work-groups");
+        if (lastGroupSize[axis] > shader.groupSize[axis])
+            throw std::runtime_error("a dispatch's partial work-group is larger than its full one");
+        items *= shader.groupSize[axis];
+    }
+    if (items == 0 || items > kLargestGroup)
+        throw std::runtime_error(fmt::format("a work-group has {} work-items, not 1 to {}", items, kLargestGroup));
+    return count;
+}
+
+Triple Launch::groupNumbered(uint64_t number) const {
+    const uint32_t columns = endGroup[0] - firstGroup[0], rows = endGroup[1] - firstGroup[1];
+    return {firstGroup[0] + uint32_t(number % columns), firstGroup[1] + uint32_t(number / columns % rows),
+            firstGroup[2] + uint32_t(number / columns / rows)};
+}
 
 size_t Executor::threadCount() {
     static const size_t cores = std::max(1U, std::thread::hardware_concurrency());
@@ -48,20 +68,8 @@ Code& Executor::codeAt(decode::GpuAddress address) {
 }
 
 void Executor::run(const Launch& launch, std::span<Observer* const> observers) {
-    Triple counts{};
-    uint64_t total = 1, items = 1;
-    for (size_t axis = 0; axis < 3; ++axis) {
-        if (launch.endGroup[axis] <= launch.firstGroup[axis]) return;
-        counts[axis] = launch.endGroup[axis] - launch.firstGroup[axis];
-        if (__builtin_mul_overflow(total, counts[axis], &total))
-            throw std::runtime_error("a dispatch has more than 2^64 work-groups");
-        if (launch.lastGroupSize[axis] > launch.shader.groupSize[axis])
-            throw std::runtime_error("a dispatch's partial work-group is larger than its full one");
-        items *= launch.shader.groupSize[axis];
-    }
-    if (items == 0 || items > kLargestGroup)
-        throw std::runtime_error(fmt::format("a work-group has {} work-items, not 1 to {}", items, kLargestGroup));
-
+    const uint64_t total = launch.groupCount();
+    if (total == 0) return;
     if (kept_ && kept_->shaders.size() > kMostKeptShaders) kept_->shaders.clear();
     Code& code = codeAt(launch.shader.code);
 
@@ -80,10 +88,7 @@ void Executor::run(const Launch& launch, std::span<Observer* const> observers) {
         try {
             for (uint64_t first = 0; !stop.stop_requested() && (first = taken.fetch_add(batch)) < total;) {
                 for (uint64_t at = first; at < std::min(first + batch, total); ++at) {
-                    const Triple id{launch.firstGroup[0] + uint32_t(at % counts[0]),
-                                    launch.firstGroup[1] + uint32_t(at / counts[0] % counts[1]),
-                                    launch.firstGroup[2] + uint32_t(at / counts[0] / counts[1])};
-                    group.start(launch, code, id, observer);
+                    group.start(launch, code, launch.groupNumbered(at), observer);
                     group.finish(stopped);
                 }
             }

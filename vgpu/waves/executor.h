@@ -14,6 +14,7 @@ class Observer;
 
 using Triple = std::array<uint32_t, 3>;
 
+constexpr uint32_t kLargestGroup = 2048;  // In work-items.
 constexpr uint64_t kDefaultInstructionLimit = uint64_t{1} << 30;
 
 struct Launch {
@@ -31,6 +32,11 @@ struct Launch {
 
     uint32_t scratchWaves = 0;                             // How many the scratch buffer has room for.
     uint64_t instructionLimit = kDefaultInstructionLimit;  // For the waves of one work-group together.
+
+    // Throws for a launch whose work-groups no hardware could run.
+    uint64_t groupCount() const;
+    // Work-groups are numbered from 0, with X changing fastest.
+    Triple groupNumbered(uint64_t number) const;
 };
 
 class Executor {

@@ -22,7 +22,7 @@ void runIndexed(Wave& wave, Step step) {
 inline void runSteps(Wave& wave, std::span<const Step> steps) {
     for (const Step& step : steps) {
         try {
-            wave.indexesVgprs&& step.isVectorAlu ? runIndexed(wave, step) : step.run(wave, step);
+            (wave.indexesVgprs && step.isVectorAlu) ? runIndexed(wave, step) : step.run(wave, step);
         } catch (...) {
             wave.pc = step.address;
             throw;
