@@ -17,14 +17,14 @@ void adviseOnRegisters(const AdviceInput& in, List& list) {
     const ResourceLimit& limit = in.occupancy.limits.front();
     const std::string_view name = nameOf(Resource::Vgprs, in.chip.generation);
     const std::string peak = fmt::format("At most {} are live at once.", in.live.vector.peak);
-    const std::vector<uint32_t> place(!in.program.instructions.empty(), in.live.vector.peakInstruction);
+    std::vector<uint32_t> place(!in.program.instructions.empty(), in.live.vector.peakInstruction);
     if (limit.waves == 1 && limit.amountForOneMore) {
         list.push_back({"many-vgprs",
                         fmt::format("{} {} are more than {}, so a SIMD holds one wave and has nothing to run while it "
                                     "waits for memory. {}",
                                     limit.amount, name, *limit.amountForOneMore, peak),
                         "Give each work-item less to hold: unroll less, use smaller tiles, or split the kernel.",
-                        place});
+                        std::move(place)});
         return;
     }
     const bool isOnlyLimit = std::ranges::count_if(in.occupancy.limits, [](const ResourceLimit& each) {
@@ -43,7 +43,7 @@ void adviseOnRegisters(const AdviceInput& in, List& list) {
         {"vgpr-step",
          fmt::format("{} {} are {} past a step: with {}, a SIMD would hold {} waves and not {}. {}", limit.amount, name,
                      excess, fewer.vgprs, findOccupancy(in.chip, fewer).waves, in.occupancy.waves, peak),
-         "Shorten the life of a few values that are live at the peak.", place});
+         "Shorten the life of a few values that are live at the peak.", std::move(place)});
 }
 
 void adviseOnLoops(const AdviceInput& in, List& list) {

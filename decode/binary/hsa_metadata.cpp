@@ -22,9 +22,10 @@ struct Node {
             if (Node{entry.key}.text() == key) return {entry.val};
         return {};
     }
-    std::span<const msgpack_object> items() const {
-        if (object.type != MSGPACK_OBJECT_ARRAY) return {};
-        return {object.via.array.ptr, object.via.array.size};
+    std::span<const msgpack_object> items(std::string_view key) const {
+        const msgpack_object list = (*this)[key].object;
+        if (list.type != MSGPACK_OBJECT_ARRAY) return {};
+        return {list.via.array.ptr, list.via.array.size};
     }
     std::string_view text() const {
         return object.type == MSGPACK_OBJECT_STR ? std::string_view(object.via.str.ptr, object.via.str.size) : "";
@@ -47,10 +48,10 @@ void apply(const Node& metadata, Kernel& kernel) {
     kernel.spills = {metadata[".vgpr_spill_count"].number(), metadata[".sgpr_spill_count"].number()};
     kernel.allocation->vgprs = metadata[".vgpr_count"].number();
     kernel.allocation->sgprs = metadata[".sgpr_count"].number();
-    for (const msgpack_object& side : metadata[".reqd_workgroup_size"].items())
+    for (const msgpack_object& side : metadata.items(".reqd_workgroup_size"))
         kernel.allocation->groupItems = std::max(1u, kernel.allocation->groupItems) * Node{side}.number();
     std::vector<KernelArgument>& list = kernel.arguments.list;
-    for (const msgpack_object& item : metadata[".args"].items()) {
+    for (const msgpack_object& item : metadata.items(".args")) {
         const Node argument{item};
         if (argument[".value_kind"].text().starts_with("hidden_")) continue;
         const std::string_view name = argument[".name"].text();
@@ -91,7 +92,7 @@ void addHsaMetadata(CodeObject& object, std::string_view messagePack) {
     if (!hasAllThatItClaims(messagePack) ||
         msgpack_unpack(messagePack.data(), messagePack.size(), nullptr, zone.get(), &root.object) <= 0)
         throw std::runtime_error("the ELF file is damaged: its kernels' metadata is unreadable");
-    for (const msgpack_object& item : root["amdhsa.kernels"].items()) {
+    for (const msgpack_object& item : root.items("amdhsa.kernels")) {
         const auto kernel = std::ranges::find(object.kernels, Node{item}[".name"].text(), &Kernel::name);
         if (kernel != object.kernels.end() && kernel->allocation) apply({item}, *kernel);
     }

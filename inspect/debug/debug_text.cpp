@@ -59,7 +59,8 @@ std::string valueText(const Debugger& debugger, const debug::Value& value, const
 
 std::string touchText(const DebugTarget& target, const debug::Touch& touch, const std::optional<debug::Type>& type) {
     const Region* region = touch.span.space == debug::Space::Global ? target.regionAt(touch.span.address) : nullptr;
-    const NumberFormat& format = formatOf(type.value_or(region ? region->element : debug::Type{}));
+    const debug::Type shown = type.value_or(region ? region->element : debug::Type{});
+    const NumberFormat& format = formatOf(shown);
     return fmt::format("work-item {}{} {} at {}: {}{}", textOf(touch.item),
                        touch.lanes > 1 ? fmt::format(" (one of {} in its wave)", touch.lanes) : "",
                        touch.span.size == 0
