@@ -7,7 +7,6 @@
 
 #include "inspect/capturing/replay_capture.h"
 #include "inspect/diff/event_facts.h"
-#include "inspect/shaders/run_shaders.h"
 #include "storage/scratch_folder.h"
 
 namespace gpuscope::inspect {
@@ -24,7 +23,7 @@ std::optional<Side> sideIn(Session& holder, const std::string& name, const Event
     const HardwareEvent hardware = run.hardware(event);
     if (!hardware.mainDraw()) return std::nullopt;
     const EventDraw& draw = hardware.draw({});
-    Side side{run.run().driver, RunShaders(holder.file(), run.run(), run.data().chip()).ofDraw(draw)};
+    Side side{run.run().driver, run.shaders().ofDraw(draw)};
     addDrawFacts(side.facts, "", draw, {});
     return side;
 }

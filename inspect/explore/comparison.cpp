@@ -9,7 +9,7 @@
 #include "inspect/explore/texture_view.h"
 #include "inspect/files.h"
 #include "inspect/image/infer_layout.h"
-#include "inspect/shaders/run_shaders.h"
+#include "inspect/resources/radeon_run.h"
 
 namespace gpuscope::inspect {
 namespace {
@@ -24,8 +24,7 @@ std::vector<Shader> shadersOf(const EventReport& report) {
 
 std::vector<Shader> shadersOfRun(Explorer& explorer, const std::string& name) {
     const RadeonRun* run = explorer.radeonRun(name);
-    return run ? RunShaders(explorer.session().file(), run->run(), run->data().chip()).ofRun(run->data())
-               : std::vector<Shader>{};
+    return run ? run->shaders().ofRun(run->data()) : std::vector<Shader>{};
 }
 
 ApiPicture pictureFor(Explorer& explorer, const EventReport& report, const OtherSide& side) {

@@ -9,7 +9,6 @@
 #include "inspect/resources/radeon_run.h"
 #include "inspect/session/worker_link.h"
 #include "inspect/shaders/event_sources.h"
-#include "inspect/shaders/run_shaders.h"
 
 namespace gpuscope::inspect {
 namespace {
@@ -46,21 +45,13 @@ void addKernelAndFunctions(std::vector<Shader>& shaders, const EventDraw& draw, 
 
 }  // namespace
 
-struct Explorer::OpenRun {
-    OpenRun(Session& session, const std::string& name)
-        : radeon(session, name), shaders(session.file(), radeon.run(), radeon.data().chip()) {}
-
-    RadeonRun radeon;
-    RunShaders shaders;
-};
-
 Explorer::Explorer(const std::string& path) : session_(path), calls_(session_.file()) {}
 
 Explorer::~Explorer() = default;
 
-Explorer::OpenRun& Explorer::runNamed(const std::string& name) {
-    std::unique_ptr<OpenRun>& run = runs_[name];
-    if (!run) run = std::make_unique<OpenRun>(session_, name);
+RadeonRun& Explorer::runNamed(const std::string& name) {
+    std::unique_ptr<RadeonRun>& run = runs_[name];
+    if (!run) run = std::make_unique<RadeonRun>(session_, name);
     return *run;
 }
 
@@ -73,10 +64,10 @@ std::vector<std::string> Explorer::runNames() const {
     return names;
 }
 
-RadeonRun* Explorer::radeonRun(const std::string& name) { return name.empty() ? nullptr : &runNamed(name).radeon; }
+RadeonRun* Explorer::radeonRun(const std::string& name) { return name.empty() ? nullptr : &runNamed(name); }
 
 const Submission& Explorer::submission(const std::string& run, uint64_t number) {
-    const std::span<const Submission> all = runNamed(run).radeon.data().submissions();
+    const std::span<const Submission> all = runNamed(run).data().submissions();
     if (number >= all.size())
         throw std::runtime_error(fmt::format("there is no submission {}; run {} has {}", number, run, all.size()));
     return all[number];
@@ -132,13 +123,13 @@ void Explorer::addStates(EventReport& report) {
 }
 
 HardwareEvent Explorer::hardwareAt(const Selection& selection) {
-    RadeonRun& run = runNamed(selection.run).radeon;
+    RadeonRun& run = runNamed(selection.run);
     return selection.submission ? run.hardware({&submission(selection.run, *selection.submission), 1})
                                 : run.hardware(session_.event(selection.event));
 }
 
 void Explorer::addRun(EventReport& report) {
-    const RadeonRun& run = runNamed(report.selection.run).radeon;
+    const RadeonRun& run = runNamed(report.selection.run);
     report.driver =
         fmt::format("{}{}, {}", run.data().isVirtual() ? "virtual " : "", run.data().chip().name, run.run().driver);
     if (report.event && !run.run().serialised)
@@ -149,12 +140,12 @@ void Explorer::addRun(EventReport& report) {
 }
 
 void Explorer::addDraw(EventReport& report) {
-    OpenRun& run = runNamed(report.selection.run);
+    RadeonRun& run = runNamed(report.selection.run);
     const HardwareEvent& hardware = *report.hardware;
-    const EventDraw& draw = report.event ? run.radeon.draw(*report.event, hardware, report.selection.draw)
-                                         : hardware.draw(report.selection.draw);
-    report.resources = findResources(hardware.chip, draw, report.state ? &*report.state : nullptr);
-    std::vector<Shader> shaders = run.shaders.ofDraw(draw);
+    const EventDraw& draw =
+        report.event ? run.draw(*report.event, hardware, report.selection.draw) : hardware.draw(report.selection.draw);
+    report.resources = run.resources(draw, report.state ? &*report.state : nullptr);
+    std::vector<Shader> shaders = run.shaders().ofDraw(draw);
     if (draw.byApplication && report.state) {
         const bool isKernel = !report.state->launch.kernel.empty() && shaders.size() == 1;
         isKernel ? addKernelAndFunctions(shaders, draw, *report.state) : addSources(shaders, *report.state);
@@ -165,8 +156,7 @@ void Explorer::addDraw(EventReport& report) {
     EarlierDraw& earlier = *report.earlier;
     const HardwareEvent before = hardwareAt({earlier.event, report.selection.run});
     if (before.mainDraw())
-        earlier.pair(findResources(before.chip, before.draw({}), earlier.state ? &*earlier.state : nullptr),
-                     report.resources);
+        earlier.pair(run.resources(before.draw({}), earlier.state ? &*earlier.state : nullptr), report.resources);
 }
 
 std::shared_ptr<const SubmissionMemory> Explorer::memoryAt(const Selection& selection) {

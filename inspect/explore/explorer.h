@@ -31,9 +31,7 @@ public:
     std::shared_ptr<const SubmissionMemory> memoryAt(const Selection& selection);
 
 private:
-    struct OpenRun;
-
-    OpenRun& runNamed(const std::string& name);
+    RadeonRun& runNamed(const std::string& name);
     void addStates(EventReport& report);
     void addRun(EventReport& report);
     void addDraw(EventReport& report);
@@ -41,7 +39,7 @@ private:
 
     Session session_;
     CallPrinter calls_;
-    std::map<std::string, std::unique_ptr<OpenRun>> runs_;
+    std::map<std::string, std::unique_ptr<RadeonRun>> runs_;
 };
 
 }  // namespace gpuscope::inspect

@@ -1,1 +1,1 @@
-gpuscope_target(inspect_resources STATIC USES inspect_hardware inspect_session decode_analysis)
+gpuscope_target(inspect_resources STATIC USES inspect_hardware inspect_session inspect_shaders)

@@ -13,6 +13,10 @@ using decode::DescriptorKind;
 using replay::Binding;
 using replay::Role;
 
+// r600 binds constant buffers to a stage's first fetch resources, and storage blocks far above
+// (R600_MAX_CONST_BUFFERS).
+constexpr uint64_t kVliwConstantSlots = 18;
+
 // Descriptors of one thing: up to Cayman a buffer is bound both as constants and as a fetch resource.
 struct Group {
     std::vector<BoundDescriptor*> members;
@@ -100,15 +104,14 @@ private:
         };
         std::ranges::stable_sort(added, {}, [&](const Binding& binding) {
             if (binding.role == Role::Vertices) return size_t{binding.slot};
-            // Mesa's linker takes a stage's blocks from a hash table, and the API lists them in that order.
+            // Mesa's API lists blocks in the order of their descriptors. For another's, see sortBlocks.
             if (isBlock(binding)) return size_t{!binding.resource.id.empty()};
             return 1 + order.placeOf(binding.name);
         });
         const auto rest = std::ranges::stable_partition(added, isWritable);
         if (!stage_.isVliw()) std::reverse(added.begin(), rest.begin());
         for (Binding& binding : added) {
-            const bool isOfEarlierStage = binding.stages & ((1U << uint32_t(stage)) - 1);
-            isPlaced_.push_back(!isBlock(binding) || !isOfEarlierStage);
+            stages_.push_back(stage);
             bindings_.push_back(std::move(binding));
         }
     }
@@ -177,6 +180,7 @@ private:
             return !binding.resource.isImage && (indexed || stage_.isVliw()) && buffer.bytes <= bytes &&
                    buffer.bytes + buffer.stride >= bytes;
         case Role::UniformBlock:
+            if (stage_.isVliw() && bound.position >= kVliwConstantSlots) return false;
             return !indexed && (binding.resource.id.empty() ? buffer.bytes <= 2 * kMaxConstantBytes : sameSize) &&
                    holdsBlock(bound, binding);
         case Role::StorageBlock:
@@ -230,14 +234,41 @@ private:
         });
     }
 
+    // Puts the stage's blocks of one kind in the order of their descriptors. False when that is not known.
+    bool sortBlocks(std::vector<size_t>& candidates, replay::Stage stage, Role role) const {
+        std::vector<size_t*> blocks;
+        for (size_t& index : candidates) {
+            const Binding& binding = bindings_[index];
+            if (stages_[index] == stage && binding.role == role && !binding.resource.id.empty())
+                blocks.push_back(&index);
+        }
+        if (blocks.size() < 2) return true;
+        const decode::NirShader* nir = stage_.nirOf(stage);
+        std::map<std::vector<uint32_t>, size_t> sorted;
+        for (const size_t* index : blocks) {
+            const Binding& block = bindings_[*index];
+            // The API lists a block once, so it tells its place only in the first stage that has it.
+            if (!nir && block.stages & ((1U << uint32_t(stage)) - 1)) return false;
+            if (nir) sorted[placeOfBlock(api_, stage, block, *nir)] = *index;
+        }
+        if (nir && (sorted.size() < blocks.size() || sorted.contains({}))) return false;
+        if (role == Role::StorageBlock && !stage_.isVliw()) std::ranges::reverse(blocks);
+        for (size_t next = 0; const auto& [place, index] : sorted) *blocks[next++] = index;
+        return true;
+    }
+
     void pairInOrder(std::vector<Group>& groups) const {
         std::map<std::vector<size_t>, std::vector<Group*>> alike;
         for (Group& group : groups) {
             if (group.candidates.size() > 1) alike[group.candidates].push_back(&group);
         }
-        for (const auto& [candidates, members] : alike) {
-            const bool pairs = candidates.size() == members.size() &&
-                               std::ranges::all_of(candidates, [&](size_t index) { return isPlaced_[index]; });
+        for (const auto& [listed, members] : alike) {
+            std::vector<size_t> candidates = listed;
+            bool pairs = candidates.size() == members.size();
+            for (const replay::Stage stage : stage_.apiStages()) {
+                pairs = pairs && sortBlocks(candidates, stage, Role::UniformBlock) &&
+                        sortBlocks(candidates, stage, Role::StorageBlock);
+            }
             for (size_t index = 0; index < members.size(); ++index) {
                 if (pairs) members[index]->candidates = {candidates[index]};
                 members[index]->match = pairs                     ? Match::ByOrder
@@ -285,8 +316,7 @@ private:
     StageResources& stage_;
     const replay::EventState& api_;
     std::vector<Binding> bindings_;
-    std::vector<bool>
-        isPlaced_;  // The API lists a block once, so its place is known only in the first stage that has it.
+    std::vector<replay::Stage> stages_;  // One for each binding.
 };
 
 }  // namespace

@@ -125,11 +125,16 @@ PlacedVariables StageResources::placeUniforms(const replay::Binding& block, Know
 }
 
 DrawResources findResources(const decode::Chip& chip, const EventDraw& draw, const replay::EventState* api) {
+    return findResources(chip, draw, api, [](replay::Stage) { return nullptr; });
+}
+
+DrawResources findResources(const decode::Chip& chip, const EventDraw& draw, const replay::EventState* api,
+                            const NirOfStage& nirOf) {
     static const NoMemory kNoMemory;
     const decode::GpuMemory& memory = draw.memory ? static_cast<const decode::GpuMemory&>(*draw.memory) : kNoMemory;
     DrawResources all;
     for (const decode::ShaderLaunch& launch : draw.hardware.shaders) {
-        StageResources stage{chip, draw, launch, memory, api};
+        StageResources stage{chip, draw, launch, memory, api, nirOf};
         stage.program = decode::disassemble(chip, memory, launch.code, launch.waveSize);
         if (stage.program.truncated) {
             stage.problems.push_back(

@@ -4,10 +4,16 @@
 
 #include <stdexcept>
 
+#include "inspect/resources/stage_resources.h"
+
 namespace gpuscope::inspect {
 
 RadeonRun::RadeonRun(Session& session, const std::optional<std::string>& name)
     : session_(session), run_(session.radeonRun(name)), data_(session.file(), run_.id), hardware_(data_) {}
+
+const RunShaders& RadeonRun::shaders() const {
+    return shaders_ ? *shaders_ : shaders_.emplace(session_.file(), run_, data_.chip());
+}
 
 HardwareEvent RadeonRun::hardware(const Event& event) {
     if (!run_.serialised) {
@@ -39,9 +45,22 @@ DrawResources RadeonRun::resources(const Event& event, const EventDraw& draw) {
     } catch (const std::runtime_error& error) {
         failure = error.what();
     }
-    DrawResources found = findResources(data_.chip(), draw, api);
+    DrawResources found = resources(draw, api);
     if (!api) found.problems.push_back("no API names, as the replay failed: " + failure);
     return found;
+}
+
+DrawResources RadeonRun::resources(const EventDraw& draw, const replay::EventState* api) const {
+    constexpr std::string_view kNirStages[] = {"vertex", "tess_ctrl", "tess_eval", "geometry", "fragment", "compute"};
+    std::vector<Shader> launched;
+    return findResources(data_.chip(), draw, api, [&](replay::Stage wanted) -> const decode::NirShader* {
+        if (launched.empty()) launched = shaders().ofDraw(draw);
+        for (const Shader& shader : launched)
+            for (const ShaderStage& stage : shader.stages)
+                if (stage.name == kNirStages[size_t(wanted)])
+                    return stage.handedOver ? &*stage.handedOver : &*stage.compiled;
+        return nullptr;
+    });
 }
 
 }  // namespace gpuscope::inspect

@@ -3,6 +3,7 @@
 
 #include "inspect/resources/draw_resources.h"
 #include "inspect/session/session.h"
+#include "inspect/shaders/run_shaders.h"
 
 namespace gpuscope::inspect {
 
@@ -13,6 +14,8 @@ public:
 
     const storage::Run& run() const { return run_; }
     const RunData& data() const { return data_; }
+    // Read on first use.
+    const RunShaders& shaders() const;
 
     HardwareEvent hardware(const Event& event);
     HardwareEvent hardware(std::span<const Submission> submissions) { return hardware_.submissions(submissions); }
@@ -22,12 +25,15 @@ public:
 
     // Names come from a replay on this machine's driver. If that fails, they are left out and `problems` says why.
     DrawResources resources(const Event& event, const EventDraw& draw);
+    // As findResources, with the order of blocks taken from the NIR of this run.
+    DrawResources resources(const EventDraw& draw, const replay::EventState* api) const;
 
 private:
     Session& session_;
     storage::Run run_;
     RunData data_;
     HardwareRun hardware_;
+    mutable std::optional<RunShaders> shaders_;
 };
 
 }  // namespace gpuscope::inspect

@@ -1,8 +1,8 @@
 // One stage's resources while they are being worked out, and the steps that do it.
 #pragma once
 
-#include "inspect/resources/api_layouts.h"
 #include "inspect/resources/draw_resources.h"
+#include "inspect/shaders/api_layouts.h"
 
 namespace gpuscope::inspect {
 
@@ -16,12 +16,16 @@ struct StageRead {
     bool isScalar = false;  // Through the scalar cache or, up to Cayman, the constant cache.
 };
 
+// Null where the run has none. It is asked only when needed, as it may parse all that the driver printed.
+using NirOfStage = std::function<const decode::NirShader*(replay::Stage)>;
+
 struct StageResources {
     const decode::Chip& chip;
     const EventDraw& draw;
     const decode::ShaderLaunch& launch;
     const decode::GpuMemory& memory;
     const replay::EventState* api;
+    const NirOfStage& nirOf;
 
     decode::Program program;
     std::vector<BoundDescriptor> descriptors;
@@ -37,6 +41,9 @@ struct StageResources {
     // Of a uniform block, or of the default one.
     PlacedVariables placeUniforms(const replay::Binding& block, KnownWords words) const;
 };
+
+DrawResources findResources(const decode::Chip& chip, const EventDraw& draw, const replay::EventState* api,
+                            const NirOfStage& nirOf);
 
 // In this order.
 void findDescriptors(StageResources& stage);

@@ -1,8 +1,8 @@
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 find_package(OpenCL REQUIRED)
 
-gpuscope_target(inspect_shaders STATIC USES inspect_resources inspect_runs decode_binary decode_nir decode_dumps
-                inspect_session replay_confinement)
+gpuscope_target(inspect_shaders STATIC USES inspect_hardware inspect_runs decode_analysis decode_binary decode_nir
+                decode_dumps inspect_session replay_confinement)
 if(GPUSCOPE_LLVM)
   set(clang ${GPUSCOPE_LLVM_TOOLS}/clang)
 else()

@@ -6,8 +6,8 @@
 
 #include "decode/binary/argument_types.h"
 #include "decode/text.h"
-#include "inspect/resources/api_layouts.h"
 #include "inspect/runs/mesa_files.h"
+#include "inspect/shaders/api_layouts.h"
 #include "inspect/shaders/host_assembly.h"
 #include "inspect/shaders/rebuilt_kernels.h"
 

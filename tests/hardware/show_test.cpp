@@ -1,9 +1,11 @@
 // `show` and `diff` on captures of piglit's programs, whose scripts say what each constant and texture must be.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
 #include <map>
 
+#include "inspect/resources/radeon_run.h"
 #include "tests/support/process.h"
 #include "tests/vgpu/mesa_version.h"
 #include "tests/vgpu/recording.h"
@@ -122,9 +124,54 @@ TEST(Blocks, OfOneSizeHaveTheirOwnNames) {
     Capture capture({"polaris10"}, script("blocks.shader_test"));
     const std::string shown =
         gpuscope({"show", capture.path, capture.events["draw"].at(0), "descriptors"}, kOptions).out;
-    for (const auto& [name, offset] : std::map<std::string, std::string>{
-             {"Input", "4"}, {"Output", "8"}, {"Weights", "12"}, {"Counts", "16"}, {"B", "20"}})
-        EXPECT_THAT(shown, testing::ContainsRegex("block " + name + " [^\n]*\n[^\n]*\n[^\n]*offset:" + offset + "\n"));
+    // A vector load gives its offset in decimal, and a scalar load in hexadecimal.
+    for (const auto& [name, offset] : std::map<std::string, int>{{"Input", 4},
+                                                                 {"Output", 8},
+                                                                 {"Weights.0.", 12},
+                                                                 {"Weights.1.", 16},
+                                                                 {"B", 20},
+                                                                 {"Zeta", 24},
+                                                                 {"Near", 4},
+                                                                 {"Far", 28}})
+        EXPECT_THAT(shown,
+                    testing::ContainsRegex(fmt::format(
+                        "block {0} [^\n]* by its order[^\n]*\n[^\n]*\n[^\n]*(offset:{1}|, {1:#x})\n", name, offset)));
+}
+
+// r600 has no storage blocks in a vertex shader, and counts its slots upwards.
+TEST(Blocks, OfAFragmentShaderHaveTheirOwnNamesOnCayman) {
+    const TempFolder folder;
+    std::string text = readFile(sourcePath("tests/hardware/blocks.shader_test"));
+    const size_t vertex = text.find("[vertex shader]");
+    text.replace(vertex, text.find("[fragment shader]") - vertex, "[vertex shader passthrough]\n");
+    Capture capture({"cayman"}, shaderRunner(folder.write("blocks.shader_test", text)));
+    const std::string shown =
+        gpuscope({"show", capture.path, capture.events["draw"].at(0), "descriptors"}, kOptions).out;
+    // They are listed as the code reads them.
+    EXPECT_THAT(shown, testing::ContainsRegex("storage block Input .*storage block Output .*storage block Weights.0. "
+                                              ".*storage block Weights.1. .*storage block B "));
+    EXPECT_THAT(shown, testing::Not(HasSubstr(" or ")));
+}
+
+TEST(Blocks, KeepTheirNamesWhereTheHostListsThemInAnotherOrder) {
+    const Capture capture({"polaris10", "navi31"}, script("blocks.shader_test"));
+    inspect::Session session(capture.path);
+    const inspect::Event event = session.event(inspect::EventId{std::stoull(capture.events.at("draw").at(0))});
+    for (const char* chip : {"polaris10", "navi31"}) {
+        inspect::RadeonRun run(session, chip);
+        const inspect::HardwareEvent hardware = run.hardware(event);
+        replay::EventState api = session.state(event.id);
+        const auto names = [&] {
+            std::vector<std::string> texts;
+            for (const inspect::BoundDescriptor& bound : run.resources(hardware.draw({}), &api).descriptors)
+                if (bound.match == inspect::Match::ByOrder) texts.push_back(bound.objectsText());
+            return texts;
+        };
+        const std::vector<std::string> usual = names();
+        EXPECT_GE(usual.size(), 7U) << chip;
+        std::ranges::reverse(api.bindings);
+        EXPECT_EQ(names(), usual) << chip;
+    }
 }
 
 TEST_P(Stages, EachHaveTheirOwnUniform) {

@@ -9,7 +9,6 @@
 #include "decode/text.h"
 #include "inspect/files.h"
 #include "inspect/resources/radeon_run.h"
-#include "inspect/shaders/run_shaders.h"
 #include "inspect/shaders/shader_diff.h"
 
 namespace gpuscope::cli {
@@ -125,7 +124,7 @@ std::vector<Shader> shadersOf(const DiffSide& side, ShaderFileOptions options) {
     }
     Session session(side.path);
     RadeonRun run(session, side.run || options.chips.empty() ? side.run : std::string(options.chips[0].name));
-    const RunShaders found(session.file(), run.run(), run.data().chip());
+    const RunShaders& found = run.shaders();
     std::vector<Shader> shaders;
     if (side.event) {
         const Event event = session.event(EventId{*side.event});

@@ -8,7 +8,6 @@
 #include "app/cli/show/show.h"
 #include "inspect/resources/radeon_run.h"
 #include "inspect/shaders/event_sources.h"
-#include "inspect/shaders/run_shaders.h"
 
 namespace gpuscope::cli {
 namespace {
@@ -33,8 +32,7 @@ void showShaders(const ShowRequest& request, std::string_view view) {
     inspect::RadeonRun run(request.session, request.gpu);
     const inspect::HardwareEvent event = run.hardware(request.event);
     const inspect::EventDraw& draw = run.draw(request.event, event, request.draw);
-    std::vector<inspect::Shader> shaders =
-        inspect::RunShaders(request.session.file(), run.run(), event.chip).ofDraw(draw);
+    std::vector<inspect::Shader> shaders = run.shaders().ofDraw(draw);
     // Sources take a replay, which a GL shader's other views can do without.
     if (draw.byApplication && (view == "source" || request.event.function.starts_with("cl")))
         addSources(shaders, request.session, request.event.id);

@@ -1,4 +1,4 @@
-#include "inspect/resources/api_layouts.h"
+#include "inspect/shaders/api_layouts.h"
 
 #include <algorithm>
 #include <bit>
@@ -169,6 +169,24 @@ std::string_view takeToken(std::string_view& rest) {
     return token;
 }
 
+// The words in a block that has no instance name. NIR has a variable for each member of such a block.
+std::set<std::string_view> wordsInBlock(const replay::EventState& api, replay::Stage stage, std::string_view block) {
+    std::set<std::string_view> all, found;
+    for (const replay::ShaderSource& shader : api.shaders) {
+        bool isInside = false, isInLayout = false;
+        std::string_view rest = shader.stage == stage ? shader.text : std::string_view();
+        for (std::string_view last, token; !(token = takeToken(rest)).empty();) {
+            if (std::isspace(uint8_t(token[0]))) continue;
+            if (last == "}") token == ";" ? all.merge(found) : found.clear();
+            if (token == "{" || token == "}") isInside = token == "{" && last == block;
+            if (token == "(" || token == ")") isInLayout = token == "(";
+            if (isInside && !isInLayout) found.insert(token);
+            last = token;
+        }
+    }
+    return all;
+}
+
 // The arguments that the kernel declares, and that neither its body nor any macro names.
 std::set<std::string_view> unnamedArguments(const replay::EventState& api) {
     std::set<std::string_view> declared, named;
@@ -217,6 +235,31 @@ DeclarationOrder::DeclarationOrder(const replay::EventState& api, replay::Stage 
 size_t DeclarationOrder::placeOf(std::string_view name) const {
     const auto found = places_.find(name.substr(0, name.find_first_of(".[")));
     return found == places_.end() ? places_.size() : found->second;
+}
+
+std::vector<uint32_t> placeOfBlock(const replay::EventState& api, replay::Stage stage, const replay::Binding& block,
+                                   const decode::NirShader& nir) {
+    std::vector<uint32_t> place{0};
+    for (std::string_view rest = block.name; !(rest = text::after(rest, "[")).empty();)
+        place.push_back(uint32_t(text::leadingNumber(rest).value_or(0)));
+
+    const bool isUniform = block.role == replay::Role::UniformBlock;
+    // The default block takes binding 0, and moves the other uniform blocks up.
+    const uint32_t binding = block.slot - place.back() + isUniform;
+    const std::string_view name = withoutIndex(block.name);
+    const std::set<std::string_view> members = wordsInBlock(api, stage, name);
+    std::set<uint32_t> byName, byBinding;
+    for (const decode::NirVariable& variable : nir.variables) {
+        const uint32_t index = variable.driverLocation.value_or(UINT32_MAX);
+        if (variable.mode != (isUniform ? "ubo" : "ssbo") || index == UINT32_MAX) continue;
+        if (withoutIndex(variable.type) == name || members.contains(variable.name)) byName.insert(index);
+        if (variable.binding == binding) byBinding.insert(index);
+    }
+    // SPIR-V may have no names, and a macro may hide them.
+    const std::set<uint32_t>& found = byName.empty() ? byBinding : byName;
+    if (found.size() != 1) return {};
+    place[0] = *found.begin();
+    return place;
 }
 
 PlacedVariables placeDefaultBlock(const replay::EventState& api, replay::Stage stage, Packing packing,

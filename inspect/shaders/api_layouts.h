@@ -6,6 +6,7 @@
 #include <span>
 
 #include "decode/constants/constant_words.h"
+#include "decode/nir/nir.h"
 #include "replay/protocol/event_state.h"
 
 namespace gpuscope::inspect {
@@ -49,6 +50,11 @@ public:
 private:
     std::map<std::string_view, size_t> places_;
 };
+
+// Sorts a uniform or storage block among its stage's others, as the driver that printed `nir` does. Mesa's linker takes
+// them from a hash table, so nothing else tells. Empty when the block is not found there.
+std::vector<uint32_t> placeOfBlock(const replay::EventState& api, replay::Stage stage, const replay::Binding& block,
+                                   const decode::NirShader& nir);
 
 // "block" for "block[2]".
 std::string_view withoutIndex(std::string_view name);
