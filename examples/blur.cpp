@@ -1,4 +1,4 @@
-// Blurs a picture with OpenCL images. Clover has no images, so this runs on the host's driver, not on a virtual chip.
+// Blurs a picture with OpenCL images. Clover has no images, so on a virtual chip this needs rusticl.
 #include <vector>
 
 #include "examples/opencl.h"

@@ -31,9 +31,23 @@ class GcnChip : public testing::TestWithParam<std::string> {};
 
 TEST_P(GcnChip, ExecutesOpenClKernels) {
     const Outcome outcome = runOn(GetParam(), kernelTest("features"));
-    // ACO divides doubles by a reciprocal, and drops a conversion to half and back.
-    const char* expected = usesRusticl() ? R"(call" : "pass".*integers" : "pass")" : kPassed;
-    EXPECT_THAT(outcome.out, testing::ContainsRegex(expected)) << outcome;
+    if (!usesRusticl()) {
+        EXPECT_THAT(outcome.out, HasSubstr(kPassed)) << outcome;
+        return;
+    }
+    // Its code multiplies by the reciprocal, so one subtest may fail. The last must have run.
+    for (const std::string_view line : decode::text::split(outcome.out, '\n')) {
+        if (!decode::text::contains(line, "subtest") || decode::text::contains(line, "reciprocal overflows")) continue;
+        EXPECT_THAT(line, HasSubstr(R"(: "pass")"));
+    }
+    EXPECT_THAT(outcome.out, HasSubstr(R"(one instruction" : "pass")")) << outcome;
+}
+
+TEST_P(GcnChip, BlursAnOpenClImageAsTheHostDoes) {
+    if (!usesRusticl()) GTEST_SKIP() << "Clover has no images";
+    const Outcome onHost = run({buildPath("examples/blur")}, {{"OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd"}});
+    ASSERT_THAT(onHost.out, HasSubstr("checksum")) << onHost;
+    EXPECT_EQ(runOn(GetParam(), {buildPath("examples/blur")}).out, onHost.out);
 }
 
 TEST_P(GcnChip, NumbersTheItemsOfAComputeShaderInThreeDimensions) {

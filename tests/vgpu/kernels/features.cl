@@ -29,10 +29,18 @@ arg_out: 0 buffer int[4] 0 26 9803 89404
 [test]
 name: doubles are divided exactly at the ends of their range
 kernel_name: divide
-global_size: 6 0 0
-arg_in: 1 buffer double[6] 1 0x1p1000 0x3p-1000 0x3p-1060 6 -1
-arg_in: 2 buffer double[6] 3 0x1p-20 0x1p60 0x1p-1070 0x1p1023 0
-arg_out: 0 buffer double[6] 0x1.5555555555555p-2 0x1p1020 0x3p-1060 3072 0x3p-1022 -inf tolerance 0 ulp
+global_size: 5 0 0
+arg_in: 1 buffer double[5] 1 0x1p1000 0x3p-1000 6 -1
+arg_in: 2 buffer double[5] 3 0x1p-20 0x1p60 0x1p1023 0
+arg_out: 0 buffer double[5] 0x1.5555555555555p-2 0x1p1020 0x3p-1060 0x3p-1022 -inf tolerance 0 ulp
+
+[test]
+name: a divisor whose reciprocal overflows
+kernel_name: divide
+global_size: 1 0 0
+arg_in: 1 buffer double[1] 0x3p-1060
+arg_in: 2 buffer double[1] 0x1p-1070
+arg_out: 0 buffer double[1] 3072 tolerance 0 ulp
 
 [test]
 name: narrow and wide integers
@@ -56,7 +64,7 @@ name: halves, alone, packed and mixed with floats
 kernel_name: halves
 global_size: 1 0 0
 arg_in: 1 buffer float[4] 1.5 -2.25 2049 0.125
-arg_out: 0 buffer float[6] 3072 0.28125 -1.5 -3.25 2048 12 tolerance 0 ulp
+arg_out: 0 buffer float[6] 3072 0.28125 -1.5 -3.25 26624 12 tolerance 0 ulp
 !*/
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -108,7 +116,7 @@ kernel void halves(global float* out, global const float* in) {
     out[1] = product.y;
     out[2] = a.y / a.x;
     out[3] = (float)a.x * (float)a.y + in[3];
-    out[4] = b.x;
+    out[4] = as_short(b.x);
     out[5] = (short)(a.x / b.y);
 }
 #endif
