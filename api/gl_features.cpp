@@ -30,10 +30,10 @@ GlFeatures GlFeatures::ofCurrentContext() {
     else
         f.fixedFunction = f.version < 31 || f.has(0, 0, "GL_ARB_compatibility");
     f.shaders = f.has(20, 20);
-    f.pixelBuffers = f.has(21, 30, "GL_NV_pixel_buffer_object");
+    f.pixelBuffers = f.has(21, 30, f.es ? "GL_NV_pixel_buffer_object" : "GL_ARB_pixel_buffer_object");
     f.splitFramebuffers = f.has(30, 30, "GL_ARB_framebuffer_object");
     f.framebuffers = f.splitFramebuffers || f.has(0, 20, "GL_OES_framebuffer_object");
-    f.packRowLength = f.has(10, 30);
+    f.packRowLength = f.has(10, 30, "GL_NV_pack_subimage");
     f.unpackRowLength = f.has(10, 30, "GL_EXT_unpack_subimage");
     f.unpackImages = f.has(12, 30);
     f.compressedPixelStorage = f.has(42, 0, "GL_ARB_compressed_texture_pixel_storage");

@@ -166,7 +166,7 @@ private:
                    std::string_view(call.function->name).starts_with("glVertex2");
         const bool draws = call.function->event == EventKind::Draw &&
                            (call.function->indexOf("count") >= 0 || call.function->indexOf("indirect") >= 0);
-        return unseen && (draws || id == Fn::glClear);
+        return unseen && (draws || (id == Fn::glClear && !(call.at(0) & GL_ACCUM_BUFFER_BIT)));
     }
 
     void set(const RecordedCall& call, uint64_t contextKey, Context& context, const Setter& setter) {
@@ -215,8 +215,13 @@ std::vector<bool> findNeededCalls(replay::CallReader& reader, uint64_t end) {
         }
     };
     std::set<uint64_t> copyingFrames;
+    bool isInList = false, anyListCopies = false;
     forEachCall([&](const RecordedCall& call, uint64_t frame) {
-        if (copiesFromFramebuffer(call)) copyingFrames.insert(frame);
+        const Fn id = call.canonical();
+        if (id == Fn::glNewList || id == Fn::glEndList) isInList = id == Fn::glNewList;
+        anyListCopies |= isInList && copiesFromFramebuffer(call);
+        if (copiesFromFramebuffer(call) || (anyListCopies && (id == Fn::glCallList || id == Fn::glCallLists)))
+            copyingFrames.insert(frame);
     });
     Analysis analysis(end);
     forEachCall([&](const RecordedCall& call, uint64_t frame) {

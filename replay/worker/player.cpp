@@ -25,6 +25,9 @@ Player::Player(Request mode, Progress& progress)
       display_(mode_.window) {
     verifier_.enabled = mode_.verify;
     if (mode_.serialise) eventCalls_ = eventCalls();
+    // A virtual chip accumulates nothing, and its packets should be those of the program's own lists.
+    splitsLists_ =
+        !mode_.skipsExecution && file_->database().prepare("SELECT 1 FROM functions WHERE name = 'glAccum'").step();
 }
 
 std::vector<uint64_t> Player::eventCalls() const {
@@ -67,7 +70,9 @@ void Player::play(const RecordedCall& call, const Observer& observer) {
     if (call.function->has(api::kExternal))
         throw std::runtime_error("it uses an object or code that a capture cannot hold");
     switch (call.function->api) {
-    case api::Api::Gl: return observer ? observer(call, process.gl, process.cl) : process.gl.play(call);
+    case api::Api::Gl:
+        if (observer) return observer(call, process.gl, process.cl);
+        return splitsLists_ ? process.lists.play(call) : process.gl.play(call);
     case api::Api::Cl: return observer ? observer(call, process.gl, process.cl) : process.cl.play(call);
     case api::Api::Gpuscope: return playOwn(process, call);
     default: return process.gl.playWindowSystem(call);

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "replay/worker/cl/cl_player.h"
+#include "replay/worker/draws/display_lists.h"
 #include "replay/worker/gl/gl_player.h"
 #include "replay/worker/idle_work.h"
 
@@ -40,6 +41,7 @@ private:
         Playback playback;
         GlPlayer gl;
         ClPlayer cl;
+        DisplayLists lists{gl};
     };
 
     Process& processOf(const RecordedCall& call);
@@ -60,6 +62,7 @@ private:
     std::map<uint32_t, Process> processes_;
     std::pair<uint32_t, Process*> recent_{UINT32_MAX, nullptr};  // By thread.
     std::vector<uint64_t> eventCalls_;                           // When serialising.
+    bool splitsLists_ = false;
     std::vector<std::byte> spare_;
 };
 

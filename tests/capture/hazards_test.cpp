@@ -57,6 +57,20 @@ TEST_F(Hazard, FrontAndAccumulationBuffers) {
     }
 }
 
+TEST_F(Hazard, AccumulationInDisplayLists) {
+    if (!std::getenv("DISPLAY")) GTEST_SKIP() << "there is no X server";
+    expectFaithful(gl("accumulatesInLists"));
+    // What is only compiled is no event.
+    EXPECT_EQ(askJson("sql", {"SELECT kind FROM events WHERE kind IN ('clear', 'copy')"}).size(), 1);
+    // The square has moved off this pixel, so its alpha is halved.
+    const nlohmann::json history = askJson("history", {lastEvent("draw"), "--pixel", "5,5"});
+    EXPECT_NEAR(history.back()["after"]["color"][3].get<double>(), 0.5, 0.01);
+
+    ASSERT_EQ(ask("cut", {"--frames", "2", "-o", folder.path("cut.gscope")}).status, 0);
+    file = folder.path("cut.gscope");
+    expectVerified();
+}
+
 TEST_F(Hazard, NoFrames) {
     expectFaithful(gl("rectangle"));
     EXPECT_EQ(askJson("info")["frames"], 0);

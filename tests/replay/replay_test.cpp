@@ -67,6 +67,19 @@ TEST_F(Replay, AWrongKernelResultIsFound) {
     EXPECT_EQ(report["first_mismatches"][0]["event"], 3);
 }
 
+TEST_F(Replay, KernelsThatAnotherDriverListsInAnotherOrderAreFoundByName) {
+    capture(cl("allKernels"));
+    // After the result and the attachment's header.
+    tamper("clCreateKernelsInProgram", [](uint64_t* slots) { std::swap(slots[6], slots[7]); });
+    expectVerified();
+}
+
+TEST_F(Replay, ACutKeepsTheTimestampsOfEarlierFrames) {
+    ASSERT_EQ(capture(gl("timedFrames"), {"--frames", "1"}).status, 0);
+    expectVerified();
+    EXPECT_EQ(askJson("sql", {"SELECT count(*) AS n FROM calls WHERE function = 'glQueryCounter'"})[0]["n"], 2);
+}
+
 TEST_F(Replay, NothingComparedIsNoPass) {
     capture(gl("endsAbruptly", "exit"));
     const Outcome outcome = ask("replay", {"--verify"});

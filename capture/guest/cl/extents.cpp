@@ -43,8 +43,10 @@ size_t initialBytes(const Call& call) {
     }
     const auto format = pointee<cl_image_format>(call, "image_format");
     const size_t element = api::clElementBytes(format.image_channel_order, format.image_channel_data_type);
-    return api::clImageRegion(image.image_type, element, extent.data(), image.image_row_pitch, image.image_slice_pitch)
-        .spanBytes();
+    const api::Region region =
+        api::clImageRegion(image.image_type, element, extent.data(), image.image_row_pitch, image.image_slice_pitch);
+    // The driver may copy the padding after the last row too (OpenCL 3.0, section 5.3.1).
+    return region.slices > 1 ? region.slicePitch * region.slices : region.rowPitch * region.rows;
 }
 
 void attachTransfer(Call& call, size_t parameter) {

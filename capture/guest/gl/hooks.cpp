@@ -12,9 +12,21 @@ namespace {
 
 using api::EventKind;
 
+// Of the events that are no draws. The others run at once (OpenGL 4.6 compatibility profile, section 21.4.1).
+bool goesIntoLists(const Call& call) {
+    const std::string_view name = api::function(call.canonical()).name;
+    for (const char* prefix : {"glTex", "glCompressedTex", "glCopyTex"})
+        if (name.starts_with(prefix)) return name.find("Texture") == name.npos;
+    for (const char* prefix :
+         {"glClearBufferf", "glClearBufferi", "glClearBufferu", "glAccum", "glCopyPixels", "glBlitFramebuffer"})
+        if (name.starts_with(prefix)) return true;
+    return call.canonical() == Fn::glClear;
+}
+
 [[gnu::noinline]] void beforeWork(Call& call, GlContext& context) {
     if (call.function->event != EventKind::Swap) recordPersistentWrites(context);
     context.fenceAfterAllWork = 0;
+    if (context.compileOnly && goesIntoLists(call)) call.flag(api::kNoEvent);
     if (call.function->event != EventKind::Draw) return;
     if (context.usesClientArrays) recordClientArrays(call, context);
     if (context.compileOnly || (context.insideBegin && call.canonical() != Fn::glEnd)) call.flag(api::kNoEvent);

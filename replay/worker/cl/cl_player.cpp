@@ -59,6 +59,7 @@ void ClPlayer::define(const api::Parameter&, uint64_t recorded, uint64_t actual)
 
 void ClPlayer::play(const RecordedCall& call) {
     const api::Function& function = *call.function;
+    if (function.id == Fn::clGetKernelInfo && call.at(1) == CL_KERNEL_FUNCTION_NAME) matchKernelName(call);
     if (function.has(api::kQuery) && !(playback_.verifier.enabled && isRepeatableClQuery(playback_.verifier, call)))
         return;
     // The program never got past a call that did not return, and replay might not either.
@@ -91,6 +92,17 @@ void ClPlayer::play(const RecordedCall& call) {
     if (status_ == CL_SUCCESS) track(call);
     if (succeeded) checkStatus(call, status_);
     if (function.has(api::kQuery) && status_ == CL_SUCCESS) verifyClAnswer(playback_.verifier, objects_, call, live_);
+}
+
+// Each driver has its own order for clCreateKernelsInProgram, so a program must ask which kernel is which.
+void ClPlayer::matchKernelName(const RecordedCall& call) {
+    const auto found = objects_.byHandle.find(call.at(0));
+    if (found == objects_.byHandle.end() || found->second.createdBy != Fn::clCreateKernelsInProgram) return;
+    ClObject& asked = found->second;
+    const std::string name = playback_.reader.text(call, 3);
+    for (auto& [handle, other] : objects_.byHandle)
+        if (other.createdAt == asked.createdAt && kernelNames_[other.actual] == name)
+            return std::swap(other.actual, asked.actual);
 }
 
 cl_event ClPlayer::playProfiled(const RecordedCall& call) {
@@ -236,6 +248,12 @@ void ClPlayer::track(const RecordedCall& call) {
                                       : void(++objects_.openUserEvents);
         return;
     case Fn::clSetUserEventStatus: objects_.openUserEvents -= !playback_.mode.skipsExecution; return;
+    case Fn::clCreateKernelsInProgram:
+        for (const auto& [handle, made] : objects_.byHandle)
+            if (made.createdAt == call.number)
+                kernelNames_[made.actual] = api::clInfoText(
+                    DRIVER(clGetKernelInfo), static_cast<cl_kernel>(made.actual), CL_KERNEL_FUNCTION_NAME);
+        return;
     case Fn::clCloneKernel:
         objects_.arguments[live_.result<cl_kernel>()] = objects_.arguments[live_.at<cl_kernel>(0)];
         return;

@@ -39,6 +39,7 @@ private:
     // True when it has made the call itself, in another form.
     bool adapt(const RecordedCall& call);
     bool adaptProgramCall(const RecordedCall& call);
+    void matchKernelName(const RecordedCall& call);
     void track(const RecordedCall& call);
     void trackMemory(const RecordedCall& call);
     void keepEvent(const RecordedCall& call, cl_event event);
@@ -61,10 +62,11 @@ private:
     std::string options_;
     std::optional<IncludedFiles> includedFiles_;  // For the next build.
     std::unordered_map<std::string, ShaderSource> sourcesOfBinaries_;
-    std::map<uint32_t, cl_event> lastWatched_;     // By thread.
-    std::map<uint64_t, cl_event> watches_;         // By recorded address.
-    std::map<uint64_t, Download> downloads_;       // By recorded address.
-    std::multimap<uint64_t, cl_event> callbacks_;  // Kept alive until their callback's place in the capture.
+    std::unordered_map<void*, std::string> kernelNames_;  // Of those from clCreateKernelsInProgram.
+    std::map<uint32_t, cl_event> lastWatched_;            // By thread.
+    std::map<uint64_t, cl_event> watches_;                // By recorded address.
+    std::map<uint64_t, Download> downloads_;              // By recorded address.
+    std::multimap<uint64_t, cl_event> callbacks_;         // Kept alive until their callback's place in the capture.
     std::vector<std::byte> spare_;
 };
 

@@ -32,6 +32,10 @@ std::vector<GLuint> namesIn(const api::Arguments& call) {
     return names;
 }
 
+bool accumulates(const RecordedCall& call) {
+    return call.canonical() == Fn::glAccum || (call.canonical() == Fn::glClear && call.at(0) & GL_ACCUM_BUFFER_BIT);
+}
+
 }  // namespace
 
 void DisplayLists::addOther(OpenList& open, const RecordedCall& call) {
@@ -72,8 +76,9 @@ bool DisplayLists::take(const RecordedCall& call, uint64_t wanted, const Visit& 
         return true;
     }
     OpenList& open = found->second;
-    const bool startsStep = HeldEvent::startsWith(call) && (call.function->event == api::EventKind::Draw ||
-                                                            function == Fn::glBegin || function == Fn::glClear);
+    const bool startsStep =
+        HeldEvent::startsWith(call) && (call.function->event == api::EventKind::Draw || function == Fn::glBegin ||
+                                        function == Fn::glClear || function == Fn::glAccum);
     if (function == Fn::glEndList) {
         finish(open, *context);
         open_.erase(found);
@@ -82,9 +87,10 @@ bool DisplayLists::take(const RecordedCall& call, uint64_t wanted, const Visit& 
     } else if (open.draw.add(call)) {
         if (std::exchange(open.compilesOthers, false)) DRIVER(glEndList)();
         HeldEvent& event = open.list.steps.emplace_back(Step{std::exchange(open.draw, {})}).event;
+        anyAccumulates_ |= accumulates(call);
         if (open.mode == GL_COMPILE_AND_EXECUTE || call.number == wanted) visit(event);
-        // A list of its own would halve the depth to which lists can nest.
-        if (!callsLists(call)) event.compileAs(player_, ++lastName_);
+        // A list of its own would halve the depth to which lists can nest, or hide the call from WindowBuffers.
+        if (!callsLists(call) && !accumulates(call)) event.compileAs(player_, ++lastName_);
     }
     return true;
 }
@@ -112,6 +118,23 @@ void DisplayLists::playSteps(const HeldEvent& event, const Visit& visit, int dep
             step.event.setContext(id);
             playSteps(step.event, visit, depth + 1);
         }
+}
+
+void DisplayLists::play(const HeldEvent& event) {
+    const Visit asItIs = [&](const HeldEvent& step) { step.play(player_); };
+    anyAccumulates_ ? playSteps(event, asItIs) : asItIs(event);
+}
+
+void DisplayLists::play(const RecordedCall& call) {
+    const uint32_t id = call.record.header().context;
+    const bool isInPrimitive = inPrimitive_.contains(id);
+    if (!isInPrimitive && take(call, UINT64_MAX, [&](const HeldEvent& event) { play(event); })) return;
+    if (call.canonical() == Fn::glBegin) inPrimitive_.insert(id);
+    if (call.canonical() == Fn::glEnd) inPrimitive_.erase(id);
+    if (isInPrimitive || !anyAccumulates_ || !callsLists(call)) return player_.play(call);
+    HeldEvent event;
+    event.add(call);
+    play(event);
 }
 
 bool DisplayLists::onlyDraws(const HeldEvent& event, int depth) {

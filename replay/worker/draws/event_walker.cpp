@@ -46,7 +46,7 @@ void EventWalker::walk(uint64_t firstCall, const Visit& visit) {
         try {
             const bool isWanted =
                 event.call().number >= firstCall && !failure && home() && player().contexts().use(event.context());
-            isWanted ? visit(event) : event.play(player());
+            isWanted ? visit(event) : lists_.play(event);
         } catch (const std::runtime_error&) {
             failure = std::current_exception();
         }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <stdexcept>
 #include <utility>
 
 #include "api/gl_window.h"
@@ -18,6 +17,16 @@ using api::glInteger;
 constexpr float kAccumulatedOne = 32767;
 
 int16_t accumulated(float value) { return int16_t(std::isnan(value) ? 0 : int32_t(std::clamp(value, -1e9F, 1e9F))); }
+
+// Mesa's glAccum, against the specification, converts a buffer that can be sRGB even when GL_FRAMEBUFFER_SRGB is off.
+bool accumulatesLinearLight(const api::GlFeatures& features) {
+    return api::glText(GL_VERSION).find("Mesa") != std::string::npos && features.has(0, 0, "GL_EXT_framebuffer_sRGB") &&
+           glInteger(GL_FRAMEBUFFER_SRGB_CAPABLE_EXT);
+}
+
+// OpenGL 4.6, sections 8.24 and 17.3.7.
+float fromSrgb(float value) { return value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F); }
+float toSrgb(float value) { return value < 0.0031308F ? value * 12.92F : 1.055F * std::pow(value, 1 / 2.4F) - 0.055F; }
 
 bool copiesColour(const RecordedCall& call) {
     return call.canonical() == Fn::glCopyPixels ? call.named("type") == GL_COLOR
@@ -113,7 +122,6 @@ void WindowBuffers::play(const RecordedCall& call, GlContext& context, const std
 void WindowBuffers::playEvent(const RecordedCall& call, const std::function<void()>& issue) {
     const Fn function = call.canonical();
     const bool isInList = context_->features.fixedFunction && glInteger(GL_LIST_INDEX);
-    if (function == Fn::glAccum && isInList) throw std::runtime_error("it cannot be replayed in a display list");
     if (isInList && glInteger(GL_LIST_MODE) == GL_COMPILE) return issue();
     const Sides drawn = drawnSides(), read = readSides();
     const bool hasAccumulation = context_->features.fixedFunction &&
@@ -179,6 +187,8 @@ void WindowBuffers::accumulate(GLenum operation, float value) {
     std::vector<int16_t>& sums = surface.accumulation;
     sums.resize(size_t{4} * std::max(surface.spec.width, 0) * std::max(surface.spec.height, 0));
     const float scale = value * kAccumulatedOne;
+    const bool converts = accumulatesLinearLight(context_->features);
+    const auto isSrgb = [&](size_t at) { return converts && at % 4 != 3; };
     switch (operation) {
     case GL_CLEAR: {
         float colour[4] = {};
@@ -192,8 +202,8 @@ void WindowBuffers::accumulate(GLenum operation, float value) {
         hold(readSides().front);
         const Pixels pixels = read();
         return forEachChannel([&](size_t at) {
-            sums[at] =
-                int16_t((operation == GL_ACCUM ? sums[at] : 0) + accumulated(float(pixels[at]) * (1.0F / 255) * scale));
+            const float stored = float(pixels[at]) * (1.0F / 255), colour = isSrgb(at) ? fromSrgb(stored) : stored;
+            sums[at] = int16_t((operation == GL_ACCUM ? sums[at] : 0) + accumulated(colour * scale));
         });
     }
     case GL_RETURN: {
@@ -206,7 +216,7 @@ void WindowBuffers::accumulate(GLenum operation, float value) {
             Pixels pixels = read();
             forEachChannel([&](size_t at) {
                 const float colour = std::clamp(float(sums[at]) * (value / kAccumulatedOne), 0.0F, 1.0F);
-                if (mask[at % 4]) pixels[at] = std::byte(std::lrint(colour * 255));
+                if (mask[at % 4]) pixels[at] = std::byte(std::lrint((isSrgb(at) ? toSrgb(colour) : colour) * 255));
             });
             paint(*context_, pixels);
         }

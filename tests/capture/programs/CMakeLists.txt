@@ -1,9 +1,10 @@
 # Small programs with the habits that have broken other capture tools. Each runs the scenario that it is given.
-find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL GLX)
+find_package(X11 REQUIRED)
 find_package(OpenCL REQUIRED)
 
-gpuscope_target(gl-scenarios EXECUTABLE IN_PROGRAM SOURCES gl_draws.cpp gl_memory.cpp gl_objects.cpp gl_processes.cpp gl_scenes.cpp scenario.cpp
-                USES OpenGL::OpenGL OpenGL::EGL OpenCL::OpenCL Threads::Threads)
+gpuscope_target(gl-scenarios EXECUTABLE IN_PROGRAM SOURCES gl_draws.cpp gl_memory.cpp gl_objects.cpp gl_processes.cpp gl_scenes.cpp
+                glx_accumulation.cpp scenario.cpp USES OpenGL::OpenGL OpenGL::EGL OpenGL::GLX X11::X11 OpenCL::OpenCL Threads::Threads)
 gpuscope_target(cl-scenarios EXECUTABLE IN_PROGRAM SOURCES cl_scenarios.cpp scenario.cpp USES OpenCL::OpenCL Threads::Threads)
 gpuscope_target(plugin-host EXECUTABLE IN_PROGRAM SOURCES plugin_host.cpp USES ${CMAKE_DL_LIBS})
 gpuscope_target(gl-plugin MODULE IN_PROGRAM SOURCES gl_plugin.cpp USES OpenGL::OpenGL OpenGL::EGL)

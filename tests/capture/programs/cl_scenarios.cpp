@@ -329,3 +329,22 @@ SCENARIO(mistakes) {
     clBuildProgram(clCreateProgramWithSource(device.context, 1, &source, nullptr, nullptr), 0, nullptr, "", nullptr,
                    nullptr);
 }
+
+// It asks for the names only once it has all the kernels.
+SCENARIO(allKernels) {
+    Device device(false);
+    device.build("kernel void b(global int* data) { data[0] = 7; } kernel void a(global int* data) { data[0] = 9; }",
+                 "");
+    std::array<cl_kernel, 2> kernels{};
+    ok(clCreateKernelsInProgram(device.program, kernels.size(), kernels.data(), nullptr));
+    cl_mem buffer = device.newBuffer();
+    for (cl_kernel kernel : kernels) {
+        std::array<char, 2> name{};
+        ok(clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr));
+        const size_t one = 1;
+        setArgument(kernel, 0, buffer);
+        if (name[0] == 'a')
+            ok(clEnqueueNDRangeKernel(device.queue, kernel, 1, nullptr, &one, &one, 0, nullptr, nullptr));
+    }
+    device.print(buffer);
+}

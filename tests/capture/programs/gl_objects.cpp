@@ -70,6 +70,21 @@ SCENARIO(animation) {
     window.swap();
 }
 
+// Each frame reads the time that the one before it took.
+SCENARIO(timedFrames) {
+    const Window window;
+    GLuint queries[2] = {};
+    glGenQueries(2, queries);
+    for (int frame = 0; frame < 2; ++frame) {
+        glRectf(-1, -1, 0, 0);
+        glQueryCounter(queries[frame], GL_TIMESTAMP);
+        GLuint64 time = 0;
+        if (frame) glGetQueryObjectui64v(queries[frame - 1], GL_QUERY_RESULT, &time);
+        printPicture();
+        window.swap();
+    }
+}
+
 SCENARIO(sharedContexts) {
     const Window legacy;
     const GLuint handedOver = newTexture();
