@@ -24,6 +24,10 @@ std::optional<uint32_t> wordAt(const decode::GpuMemory& memory, uint64_t address
     return word;
 }
 
+TEST(Shim, LetsGoOfAnOpenThatWasClosedAndOfNoOther) {
+    EXPECT_EQ(runOnChip("hawaii", client("reopens")).out, "0 1 2 3 4 5 6 7 and 0 more descriptors\n");
+}
+
 TEST(Shim, RefusesWhatTheKernelRefuses) {
     EXPECT_EQ(runOnChip("hawaii", client("refusals")).out,
               "map without CPU access: EPERM\n"

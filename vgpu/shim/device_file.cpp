@@ -1,6 +1,7 @@
 #include "vgpu/shim/device_file.h"
 
 #include <drm.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <string>
 
 #include "decode/chips/virtual_device.h"
 
@@ -22,10 +24,13 @@ void copyText(std::string_view text, char* out, __kernel_size_t& length) {
 
 }  // namespace
 
+// Not with fstat(), which is the shim's own and takes its lock.
 ino_t inodeOf(int fd) {
     struct stat status{};
-    return fstat(fd, &status) == 0 ? status.st_ino : 0;
+    return fd >= 0 && fstatat(fd, "", &status, AT_EMPTY_PATH) == 0 ? status.st_ino : 0;
 }
+
+int openAgain(int fd) { return open(("/proc/self/fd/" + std::to_string(fd)).c_str(), O_RDWR | O_CLOEXEC); }
 
 int createTokenFile(const char* name, uint64_t size) {
     const int fd = memfd_create(name, MFD_CLOEXEC);

@@ -43,6 +43,8 @@ T* userPointer(uint64_t address) {
 
 // Identifies the file behind a descriptor and its duplicates; 0 if it is not open.
 ino_t inodeOf(int fd);
+// Unlike a duplicate, it shares no lock with `fd`. Negative if it cannot be had.
+int openAgain(int fd);
 // An empty file that stands for an exported object.
 int createTokenFile(const char* name, uint64_t size);
 

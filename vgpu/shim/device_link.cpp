@@ -8,6 +8,8 @@
 
 #include <cstring>
 
+#include "vgpu/shim/device_file.h"
+
 namespace gpuscope::vgpu {
 namespace {
 
@@ -37,8 +39,10 @@ std::optional<std::string> DeviceLink::start(const decode::Chip& chip, int memor
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return std::string("its process cannot be connected: ") + std::strerror(errno);
-    // A copy above both targets, which the first dup2 cannot overwrite.
-    const int memoryCopy = fcntl(memory, F_DUPFD_CLOEXEC, kDeviceMemory + 1);
+    // Its own open, so that it does not keep the program's alive; above both targets, so that no dup2 overwrites it.
+    const int own = openAgain(memory);
+    const int memoryCopy = fcntl(own < 0 ? memory : own, F_DUPFD_CLOEXEC, kDeviceMemory + 1);
+    close(own);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], kDeviceSocket);

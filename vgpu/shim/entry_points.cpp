@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -19,10 +20,18 @@ namespace {
 
 constexpr unsigned kDrmMajor = 226;
 
+// The program's descriptors and mappings share a lock, which the kernel drops with the last of them.
+struct OpenFile {
+    std::shared_ptr<DeviceFile> device;
+    int witness = -1;  // Another open of the file, which can take that lock only then.
+
+    bool isClosed(ino_t inode) const { return inodeOf(witness) == inode && flock(witness, LOCK_EX | LOCK_NB) == 0; }
+};
+
 struct OpenFiles {
     std::mutex mutex;
     // By inode, because drivers duplicate their descriptors.
-    std::map<std::pair<dev_t, ino_t>, std::unique_ptr<DeviceFile>> files;
+    std::map<std::pair<dev_t, ino_t>, OpenFile> files;
 };
 
 // Never destroyed: drivers submit from their own threads, and from destructors, while the program exits.
@@ -31,10 +40,10 @@ OpenFiles& openFiles() {
     return *files;
 }
 
-DeviceFile* deviceFileOf(const struct stat& status) {
+std::shared_ptr<DeviceFile> deviceFileOf(const struct stat& status) {
     const std::lock_guard lock(openFiles().mutex);
     const auto found = openFiles().files.find({status.st_dev, status.st_ino});
-    return found == openFiles().files.end() ? nullptr : found->second.get();
+    return found == openFiles().files.end() ? nullptr : found->second.device;
 }
 
 int resultOf(int valueOrError) {
@@ -56,8 +65,13 @@ int openDevice(std::string_view path, int flags) {
 
     struct stat status{};
     fstat(fd, &status);
+    const int witness = flock(fd, LOCK_SH) == 0 ? openAgain(fd) : -1;
     const std::lock_guard lock(openFiles().mutex);
-    openFiles().files[{status.st_dev, status.st_ino}] = chip->usesAmdgpu() ? openAmdgpu(*chip) : openRadeon(*chip);
+    std::erase_if(openFiles().files, [](const auto& entry) {
+        return entry.second.isClosed(entry.first.second) && (close(entry.second.witness), true);
+    });
+    openFiles().files[{status.st_dev, status.st_ino}] = {chip->usesAmdgpu() ? openAmdgpu(*chip) : openRadeon(*chip),
+                                                         witness};
     return fd;
 }
 
@@ -145,7 +159,7 @@ int ioctl(int fd, unsigned long command, ...) noexcept {
 
     struct stat status{};
     if (_IOC_TYPE(command) == 'd' && fstat(fd, &status) == 0) {
-        if (auto* file = vgpu::deviceFileOf(status)) return vgpu::resultOf(file->ioctl(fd, command, argument));
+        if (const auto file = vgpu::deviceFileOf(status)) return vgpu::resultOf(file->ioctl(fd, command, argument));
         // A display server can hand the program a descriptor of the machine's own GPU.
         if (S_ISCHR(status.st_mode) && major(status.st_rdev) == vgpu::kDrmMajor) return vgpu::resultOf(-EACCES);
     }

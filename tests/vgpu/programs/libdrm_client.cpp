@@ -3,10 +3,12 @@
 #include <amdgpu_drm.h>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 #include <xf86drm.h>
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 #include <map>
 #include <stdexcept>
 #include <string>
@@ -37,6 +39,7 @@ struct Gpu {
     amdgpu_device_handle device = nullptr;
     amdgpu_context_handle context = nullptr;
     uint64_t nextAddress = uint64_t{1} << 32;
+    std::vector<amdgpu_bo_handle> buffers;
 
     Gpu() {
         uint32_t major = 0, minor = 0;
@@ -49,10 +52,18 @@ struct Gpu {
         Buffer buffer{.address = nextAddress};
         nextAddress += std::max<uint64_t>(size, 1 << 20);
         must(amdgpu_bo_alloc(device, &request, &buffer.bo));
+        buffers.push_back(buffer.bo);
         must(amdgpu_bo_va_op(buffer.bo, 0, size, buffer.address, 0, AMDGPU_VA_OP_MAP));
         if (!(flags & AMDGPU_GEM_CREATE_NO_CPU_ACCESS))
             must(amdgpu_bo_cpu_map(buffer.bo, reinterpret_cast<void**>(&buffer.words)));
         return buffer;
+    }
+
+    void close() {
+        for (amdgpu_bo_handle bo : buffers) must(amdgpu_bo_free(bo));
+        must(amdgpu_cs_ctx_free(context));
+        must(amdgpu_device_deinitialize(device));
+        ::close(fd);
     }
 
     // Submits and waits.
@@ -152,11 +163,30 @@ void endlessWait(Gpu& gpu) {
     report("next", gpu.run(AMDGPU_HW_IP_GFX, writeData(flag, 2), {flag.bo}));
 }
 
+// A DMA packet starts the device's process, which ends with its socket.
+void reopens(Gpu& gpu) {
+    std::vector<ptrdiff_t> descriptors;
+    for (uint32_t round = 0; round < 8; ++round) {
+        gpu.close();
+        gpu = Gpu();
+        ::close(open("/dev/dri/renderD128", O_RDWR));
+        const Buffer from = gpu.allocate(), to = gpu.allocate();
+        from.fill({round});
+        must(gpu.run(AMDGPU_HW_IP_DMA, {1, 4, 0, from.low(), from.high(), to.low(), to.high()}, {from.bo, to.bo}));
+        fmt::print("{} ", to.words[0]);
+        descriptors.push_back(std::ranges::distance(std::filesystem::directory_iterator("/proc/self/fd")));
+    }
+    fmt::print("and {} more descriptors\n", descriptors.back() - descriptors.front());
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
-    const std::map<std::string, void (*)(Gpu&)> scenarios = {
-        {"copies", copies}, {"small-changes", smallChanges}, {"refusals", refusals}, {"endless-wait", endlessWait}};
+    const std::map<std::string, void (*)(Gpu&)> scenarios = {{"copies", copies},
+                                                             {"small-changes", smallChanges},
+                                                             {"refusals", refusals},
+                                                             {"endless-wait", endlessWait},
+                                                             {"reopens", reopens}};
     Gpu gpu;
     scenarios.at(argc > 1 ? argv[1] : "")(gpu);
     return 0;
