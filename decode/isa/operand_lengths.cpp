@@ -79,6 +79,10 @@ void inferOperandLengths(Program& program) {
                    !instruction.modifier("a16")) {
             extend(instruction.operands[1], imageAddressLength(opcode.name, instruction.modifier("da").has_value()),
                    contents);
+        } else if (opcode.space == AddressSpace::Lds && opcode.name.ends_with("_gs_reg_rtn")) {
+            // LLVM prints a pair, but the first eight registers return one word (RDNA3 manual, DS_ADD_GS_REG_RTN).
+            constexpr int64_t kIsWideRegister = 8 << 2;
+            if (!(instruction.numericModifier("offset") & kIsWideRegister)) instruction.operands[0].count = 1;
         }
         // Between two inversions of EXEC, a move fills in the inactive lanes of a value that the others keep.
         if (opcode.type == InstructionClass::ScalarAlu && instruction.writesScalar(sgpr::kExec))

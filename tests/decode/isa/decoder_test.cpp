@@ -109,6 +109,8 @@ TEST(Instruction, KnowsWhatItReadsAndWrites) {
         {"navi21", "v_cmpx_lt_f32 v1, v2", "exec_lo <- v1 v2"},
         {"navi21", "image_sample v[0:1], [v4, v9], s[0:7], s[8:11] dmask:3 dim:2D", "v0*2 <- v4 v9 s0*8 s8*4"},
         {"navi31", "v_dual_fmac_f32 v0, v1, v2 :: v_dual_cndmask_b32 v3, v4, v5", "v0 v3 <- v0 v1 v2 v4 v5 vcc_lo"},
+        {"navi31", "ds_sub_gs_reg_rtn v[23:24], v1 offset:4 gds", "v23 <- v1"},
+        {"navi31", "ds_add_gs_reg_rtn v[23:24], v1 offset:32 gds", "v23*2 <- v1"},
     };
     for (const auto& [name, line, expected] : cases) {
         const Chip& chip = chipNamed(name);
