@@ -40,6 +40,8 @@ void sayGrid(const Console& console, const std::vector<Cell>& cells,
     }
 }
 
+constexpr debug::Type kWord;
+
 Json numberOf(const NumberFormat& format, uint64_t bits) {
     const debug::Type type{format.kind, format.bytes};
     if (format.kind == Kind::Float) return floatOf(type, bits);
@@ -170,7 +172,7 @@ void showLds(Console& console, const Typed& typed) {
 void showRegisters(Console& console, const Typed& typed) {
     const DebugState& state = console.state();
     const debug::View& view = *state.view;
-    const NumberFormat& format = formatNamed(typed.format, debug::Type{});
+    const NumberFormat& format = formatNamed(typed.format, kWord);
     Json changed = Json::array();
     std::string line;
     for (const SpecialRegister& special : specialRegisters()) {
@@ -202,7 +204,7 @@ void showRegisters(Console& console, const Typed& typed) {
 }
 
 void showVgprs(Console& console, const Typed& typed) {
-    const NumberFormat& format = formatNamed(typed.format, debug::Type{});
+    const NumberFormat& format = formatNamed(typed.format, kWord);
     console.record["exec"] = console.state().wave().exec;
     for (size_t index = 0; index < console.state().vgprCount(); ++index)
         console.record["vgprs"].push_back(showVgpr(console, index, format));
