@@ -73,8 +73,12 @@ void WorkerLink::send(replay::Request request, bool last) {
     request.path = path_;
     end_ = std::min(request.end, callCount_);
     lastMoved_ = lastReported_ = Clock::now();
-    replay::send(ourEnd_.get(), request);
-    if (last) shutdown(ourEnd_.get(), SHUT_WR);
+    if (!last) return void(replay::send(ourEnd_.get(), request));
+    // An edited source may be more than the socket holds while nobody reads it.
+    lastSender_ = std::jthread([socket = ourEnd_.get(), sent = std::move(request)] {
+        replay::send(socket, sent);
+        shutdown(socket, SHUT_WR);
+    });
 }
 
 uint64_t WorkerLink::currentCall() const {

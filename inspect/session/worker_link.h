@@ -4,6 +4,7 @@
 #include <chrono>
 #include <functional>
 #include <string>
+#include <thread>
 
 #include "capture/recorder/child_process.h"
 #include "capture/recorder/file_descriptor.h"
@@ -25,7 +26,7 @@ public:
 
     // Its standard output goes nowhere; standard error is kept for the account, unless the caller redirects it.
     capture::Launch launch() const;
-    // A request may be sent before the worker starts. After the last one, it exits.
+    // The last request may be sent before the worker starts. After that one, it exits.
     void send(replay::Request request, bool last);
     // Call it every so often while the worker is busy. It stops a worker that hangs or is cancelled.
     void tick(int pid);
@@ -45,7 +46,9 @@ private:
     std::string path_;
     storage::ScratchFolder folder_;
     uint64_t callCount_ = 0, end_ = 0;
-    capture::FileDescriptor ourEnd_, workerEnd_, progress_, errors_, nowhere_;
+    capture::FileDescriptor ourEnd_;
+    std::jthread lastSender_;  // Between the two ends: closing the worker's is what stops it.
+    capture::FileDescriptor workerEnd_, progress_, errors_, nowhere_;
     uint64_t lastCall_ = 0;
     std::chrono::steady_clock::time_point lastMoved_, lastReported_;
     bool hung_ = false, cancelled_ = false;

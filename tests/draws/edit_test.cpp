@@ -93,8 +93,10 @@ TEST_F(Edit, ErrorsPointAtTheLineAndBadRequestsAreRefused) {
 TEST_F(Edit, TheChipShowsTheNewCodeAndRegistersAndTheCaptureGetsNoRun) {
     start(gl("editable"), "draw");
     const std::string before = readFile(file);
+    const std::string moreThanASocketHolds(1 << 20, ' ');
     const std::string source =
-        edited("fragment.frag", {{"    colour =", "if (sin(gl_FragCoord.x) > 0.5) discard; colour ="}});
+        edited("fragment.frag",
+               {{"    colour =", "if (sin(gl_FragCoord.x) > 0.5) discard;" + moreThanASocketHolds + "colour ="}});
     const json chip = askJson("edit", {event, source, "--gpu", "polaris10"})["chip"];
     const json& fragment = chip["shaders"][0];
     EXPECT_EQ(fragment["name"], "fragment");
