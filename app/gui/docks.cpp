@@ -50,7 +50,7 @@ void Docks::arrange(const Preset& preset) {
     enlarged_ = nullptr;
     window_.setDockOptions(QMainWindow::AllowNestedDocks | QMainWindow::AllowTabbedDocks);
     window_.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
-    std::array<QDockWidget*, 5> firsts{};
+    std::array<QDockWidget*, kQuarters> firsts{};
     for (const Entry& entry : entries_) {
         window_.removeDockWidget(entry.dock);
         entry.dock->setFloating(false);
@@ -66,8 +66,8 @@ void Docks::arrange(const Preset& preset) {
         if (!preset.widths[quarter]) continue;
         cells += firsts[quarter];
         const bool isFixed = quarter == size_t(Quarter::Events);
-        widths += isFixed ? preset.widths[quarter] : preset.widths[quarter] * window_.width() / 1600;
-        heights += preset.heights[rowOf(quarter)] * window_.height() / 900;
+        widths += isFixed ? preset.widths[quarter] : preset.widths[quarter] * window_.width() / kWindowSize.width();
+        heights += preset.heights[rowOf(quarter)] * window_.height() / kWindowSize.height();
     }
     for (const Entry& entry : entries_) {
         QDockWidget* first = firsts[size_t(entry.quarter)];

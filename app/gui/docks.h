@@ -3,15 +3,18 @@
 
 #include <QMainWindow>
 
-#include "viewers/parts/pane.h"
+#include "viewers/panes.h"
 
 namespace gpuscope::app {
 
-enum class Quarter : uint8_t { Events, Picture, Hardware, Code, Usage };
+using viewers::Quarter;
+
+constexpr size_t kQuarters = size_t(Quarter::Usage) + 1;
+constexpr QSize kWindowSize(1600, 900);
 
 struct Preset {
     const char* name;
-    std::array<int, 5> widths;  // In a window of 1600 by 900, by Quarter. 0 hides its panes.
+    std::array<int, kQuarters> widths;  // In a window of kWindowSize, by Quarter. 0 hides its panes.
     std::array<int, 2> heights;
     const char* raised;  // The titles of panes, with ", " between them.
 };

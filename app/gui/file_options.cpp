@@ -13,16 +13,16 @@ namespace gpuscope::app {
 
 using namespace viewers;
 
-FileOptions::FileOptions(FileKind kind, Context& context, std::function<inspect::FileQuestion()> question,
+FileOptions::FileOptions(Context& context, std::function<inspect::FileQuestion()> question,
                          std::function<void(const std::string&)> change)
     : context_(context),
       question_(std::move(question)),
       change_(std::move(change)),
       choice_(makeChoice(
           {},
-          kind == FileKind::Packets   ? "Ring"
-          : kind == FileKind::Shaders ? "Options for OpenCL C"
-                                      : "Layout of the surface",
+          context.kind == FileKind::Packets   ? "Ring"
+          : context.kind == FileKind::Shaders ? "Options for OpenCL C"
+                                              : "Layout of the surface",
           [this] {
               change_(
                   (choice_->isEditable() ? choice_->currentText() : choice_->currentData().toString()).toStdString());
@@ -30,7 +30,7 @@ FileOptions::FileOptions(FileKind kind, Context& context, std::function<inspect:
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
     layout->addWidget(choice_);
-    if (kind == FileKind::Packets) {
+    if (context.kind == FileKind::Packets) {
         choice_->addItem("the ring that fits", "");
         for (const char* ring : {"graphics", "compute", "dma"}) choice_->addItem(formatted("{} ring", ring), ring);
         return;
@@ -38,10 +38,10 @@ FileOptions::FileOptions(FileKind kind, Context& context, std::function<inspect:
     choice_->setEditable(true);
     choice_->setCompleter(nullptr);
     choice_->setInsertPolicy(QComboBox::NoInsert);
-    choice_->setFixedWidth(kind == FileKind::Shaders ? 260 : 760);
+    choice_->setFixedWidth(context.kind == FileKind::Shaders ? 260 : 760);
     choice_->lineEdit()->setPlaceholderText(choice_->objectName());
     connect(choice_->lineEdit(), &QLineEdit::returnPressed, [this] { change_(choice_->currentText().toStdString()); });
-    if (kind != FileKind::Surface) return;
+    if (context.kind != FileKind::Surface) return;
     choice_->addItems(
         {"size=256x256 mode=linear format=R8G8B8A8_UNORM skip=0", "device=rv770 size=256x256 mode=2D_TILED_THIN1",
          "device=juniper size=256x256 mode=2D_TILED_THIN1 bank_width=1 bank_height=1 macro_aspect=2 mips=3",

@@ -11,7 +11,7 @@ namespace gpuscope::app {
 class FileOptions : public QWidget {
 public:
     // `question` gives the one that is shown. The user's own changes call `change`.
-    FileOptions(FileKind kind, viewers::Context& context, std::function<inspect::FileQuestion()> question,
+    FileOptions(viewers::Context& context, std::function<inspect::FileQuestion()> question,
                 std::function<void(const std::string& options)> change);
 
     void show(const std::string& options);

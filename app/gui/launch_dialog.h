@@ -6,6 +6,7 @@
 #include <QProcess>
 #include <QTimer>
 
+class QButtonGroup;
 class QCheckBox;
 class QComboBox;
 class QLabel;
@@ -25,6 +26,11 @@ public:
     void reject() override;
 
 private:
+    // In the order of the list.
+    enum class Way : uint8_t { Replayed, Direct, Checked };
+
+    Way way() const;
+    void offerWhatApplies();
     // Those before the program's name.
     QStringList commandArguments() const;
     void start();
@@ -34,11 +40,12 @@ private:
     QLineEdit *program_, *arguments_, *folder_, *output_, *frames_;
     QComboBox* way_;
     QCheckBox* overlay_;
-    std::vector<QCheckBox*> chips_;
-    QPlainTextEdit* log_;
+    QButtonGroup* chips_;
+    QWidget* choices_;
     QLabel* status_;
     QPushButton *start_, *stop_, *open_;
     QProcess process_;
+    QPlainTextEdit* log_;
     QTimer ticks_;
     QString capturePath_;
     bool wasStopped_ = false;

@@ -3,11 +3,14 @@
 #include <QBuffer>
 #include <QCommandLineParser>
 #include <QSettings>
+#include <QTimer>
 #include <clocale>
+#include <set>
 
 #include "app/gui/start_page.h"
 #include "app/gui/window.h"
 #include "inspect/files.h"
+#include "viewers/parts/dialogs.h"
 
 namespace gpuscope::app {
 namespace {
@@ -21,14 +24,15 @@ struct Arguments {
 
 Arguments parse(int argc, char** argv) {
     QStringList words;
-    for (const char* word : std::span(argv, size_t(argc))) words += QString::fromUtf8(word);
+    // Latin-1 gives every byte back, and a file's name need not be UTF-8.
+    for (const char* word : std::span(argv, size_t(argc))) words += QString::fromLatin1(word);
     QCommandLineParser parser;
     for (const char* name : {"event", "gpu", "screenshot", "theme", "pane", "as", "options", "mesa"})
         parser.addOption({name, {}, "value"});
     if (!parser.parse(words) || parser.positionalArguments().size() > 1)
         throw std::runtime_error("these are not the arguments that 'gpuscope open --help' lists");
     const auto valueOf = [&](const char* name) {
-        return parser.isSet(name) ? std::optional(parser.value(name).toStdString()) : std::nullopt;
+        return parser.isSet(name) ? std::optional(parser.value(name).toLatin1().toStdString()) : std::nullopt;
     };
     Arguments arguments{
         .screenshot = valueOf("screenshot"), .theme = parser.value("theme"), .panes = parser.values("pane")};
@@ -37,7 +41,7 @@ Arguments parse(int argc, char** argv) {
             if (parser.isSet(name)) throw std::runtime_error(fmt::format("--{} needs a file", name));
         return arguments;
     }
-    Opening opening{.path = parser.positionalArguments().value(0).toStdString(),
+    Opening opening{.path = parser.positionalArguments().value(0).toLatin1().toStdString(),
                     .gpu = valueOf("gpu"),
                     .options = valueOf("options").value_or(""),
                     .mesa = valueOf("mesa")};
@@ -59,13 +63,19 @@ public:
     bool notify(QObject* receiver, QEvent* event) override {
         try {
             return QApplication::notify(receiver, event);
-        } catch (const std::runtime_error& error) {
-            if (std::exchange(failure, error.what()) != error.what()) fmt::print(stderr, "gpuscope: {}\n", failure);
+        } catch (const std::exception& error) {
+            // Each once, as the same one may come with every repaint.
+            if (!failures.insert(error.what()).second) return false;
+            fmt::print(stderr, "gpuscope: {}\n", error.what());
+            if (showsFailures)
+                QTimer::singleShot(
+                    0, this, [reason = std::string(error.what())] { viewers::showError(activeWindow(), reason); });
             return false;
         }
     }
 
-    std::string failure;
+    bool showsFailures = false;
+    std::set<std::string> failures;
 };
 
 void writeScreenshot(QWidget& widget, const std::string& path) {
@@ -95,6 +105,7 @@ int run(int argc, char** argv) {
     }
     int count = int(forQt.size());
     Application application(count, const_cast<char**>(forQt.data()));
+    application.showsFailures = !arguments.screenshot;
     std::setlocale(LC_NUMERIC, "C");  // Qt takes the user's, and the decoders read numbers as C writes them.
     QApplication::setOrganizationName("gpuscope");
     QApplication::setApplicationName("gpuscope");
@@ -117,11 +128,12 @@ int run(int argc, char** argv) {
         if (!arguments.opening->path.empty()) rememberFile(viewers::toQt(arguments.opening->path));
     }
     window.show();
-    for (const QString& name : arguments.panes) window.docks().raise(window.docks().named(name));
+    for (const QString& name : arguments.panes)
+        window.docks().raise(window.docks().named(QString::fromUtf8(name.toLatin1())));
     if (!arguments.screenshot) return QApplication::exec();
     window.waitUntilDrawn();
     if (!window.failure().empty()) throw std::runtime_error(window.failure());
-    if (!application.failure.empty()) return 2;
+    if (!application.failures.empty()) return 2;
     writeScreenshot(window, *arguments.screenshot);
     return 0;
 }

@@ -12,6 +12,17 @@ namespace gpuscope::app {
 using namespace viewers;
 using inspect::EventId;
 
+namespace {
+
+// An empty state forgets it. The others are read anew, as another window may have changed them.
+void storeLayout(const QString& name, const QByteArray& state) {
+    QVariantMap layouts = QSettings().value("layouts").toMap();
+    state.isEmpty() ? void(layouts.remove(name)) : void(layouts[name] = state);
+    QSettings().setValue("layouts", layouts);
+}
+
+}  // namespace
+
 void Window::makeMenus(QMenuBar* bar) {
     QMenu* file = bar->addMenu("&File");
     file->addAction("&Capture a program…", QKeySequence::New, [this] { launchProgram(this); });
@@ -123,21 +134,16 @@ void Window::listLayouts(QMenu* menu) {
             restoreState(state);
         });
     menu->addSeparator();
-    menu->addAction("&Save this one…", [this, layouts] {
-        QVariantMap more = layouts;
+    menu->addAction("&Save this one…", [this] {
         const QString name = QInputDialog::getText(this, "Save the layout", "Name").trimmed();
-        more[name] = saveState();
-        if (!name.isEmpty()) QSettings().setValue("layouts", more);
+        if (!name.isEmpty()) storeLayout(name, saveState());
     });
-    menu->addAction("&Forget one…",
-                    [this, layouts] {
-                        QVariantMap fewer = layouts;
-                        bool isChosen = false;
-                        fewer.remove(QInputDialog::getItem(this, "Forget a layout", "Name", layouts.keys(), 0, false,
-                                                           &isChosen));
-                        if (isChosen) QSettings().setValue("layouts", fewer);
-                    })
-        ->setEnabled(!layouts.isEmpty());
+    QAction* forget = menu->addAction("&Forget one…", [this, names = layouts.keys()] {
+        bool isChosen = false;
+        const QString name = QInputDialog::getItem(this, "Forget a layout", "Name", names, 0, false, &isChosen);
+        if (isChosen) storeLayout(name, {});
+    });
+    forget->setEnabled(!layouts.isEmpty());
 }
 
 }  // namespace gpuscope::app

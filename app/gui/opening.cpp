@@ -14,7 +14,7 @@
 #include "app/gui/start_page.h"
 #include "app/gui/window.h"
 #include "decode/chips/chip.h"
-#include "inspect/files.h"
+#include "inspect/explore/comparison.h"
 #include "viewers/parts/dialogs.h"
 
 namespace gpuscope::app {
@@ -34,7 +34,7 @@ bool isIn(const QString& patterns, const std::string& path) {
 }
 
 std::optional<FileKind> kindOf(const std::string& path) {
-    if (isIn("*.gscope", path) || inspect::isCaptureFile(path)) return FileKind::Capture;
+    if (inspect::namesCapture(path)) return FileKind::Capture;
     if (isIn(kSourceFiles, path) || isIn(kCodeFiles, path)) return FileKind::Shaders;
     if (isIn(kPacketFiles, path)) return FileKind::Packets;
     return isIn(kSurfaceFiles, path) ? std::optional(FileKind::Surface) : std::nullopt;
@@ -157,9 +157,10 @@ QStringList recentFiles() {
 }
 
 void rememberFile(const QString& path) {
+    constexpr qsizetype kMostRemembered = 12;
     QStringList paths = QStringList(QFileInfo(path).absoluteFilePath()) + recentFiles();
     paths.removeDuplicates();
-    QSettings().setValue("recent", paths.mid(0, 12));
+    QSettings().setValue("recent", paths.mid(0, kMostRemembered));
 }
 
 }  // namespace gpuscope::app

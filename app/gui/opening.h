@@ -6,12 +6,13 @@
 #include <optional>
 #include <string>
 
+#include "viewers/parts/context.h"
+
 class QWidget;
 
 namespace gpuscope::app {
 
-// A Surface may have no file, and a Workbench has none.
-enum class FileKind : uint8_t { Capture, Shaders, Packets, Surface, Workbench };
+using viewers::FileKind;
 
 struct Opening {
     std::string path;

@@ -11,7 +11,7 @@ using namespace viewers;
 ProgressStrip::ProgressStrip(Context& context) : context_(context), bar_(new QProgressBar) {
     bar_->setTextVisible(false);
     activity_->setFont(smallFont());
-    activity_->setFixedWidth(64);
+    activity_->setFixedWidth(116);
     QToolButton* cancel = makeButton("Cancel", "Cancel the work in progress", [this] {
         for (Background* thread : context_.threads()) thread->cancel();
     });
@@ -20,7 +20,7 @@ ProgressStrip::ProgressStrip(Context& context) : context_(context), bar_(new QPr
     content_ = makeBar({activity_, bar_, cancel});
     content_->layout()->setContentsMargins({});
     content_->setParent(this);
-    content_->resize(200, 18);
+    content_->resize(240, 18);
     content_->hide();
     setFixedSize(content_->size());
 }

@@ -5,9 +5,12 @@
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QFormLayout>
+#include <QLabel>
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QProcess>
+#include <QPushButton>
+#include <QStringDecoder>
 #include <QToolButton>
 
 #include "inspect/install_paths.h"
@@ -27,17 +30,17 @@ std::optional<inspect::ReplayOptions> askForRun(QWidget* parent, const QString& 
     chips->setCurrentIndex(std::max(chips->findData(chip.section('-', 0, 0)), 0));
     QLineEdit* mesa = makeEntry("The prefix that another Mesa is installed under", {});
     mesa->setPlaceholderText("this machine's own; or the prefix of another build");
-    auto* row = new QHBoxLayout;
-    row->addWidget(mesa);
-    row->addWidget(
-        makeButton("…", "Browse", [&] { mesa->setText(QFileDialog::getExistingDirectory(&dialog, "Mesa's prefix")); }));
     auto* stops = new QCheckBox(formatted("Stop after event {}", uint64_t(event)));
+    stops->setObjectName("Stop early");
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    buttons->button(QDialogButtonBox::Ok)->setText("Replay");
     QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
     QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
     auto* form = new QFormLayout(&dialog);
+    form->addRow(new QLabel("The calls are replayed on a virtual chip, and the run is saved in the capture."));
     form->addRow("Chip", chips);
-    form->addRow("Mesa", row);
+    form->addRow("Mesa",
+                 withBrowseButton(mesa, [&] { return QFileDialog::getExistingDirectory(&dialog, "Mesa's prefix"); }));
     form->addRow(QString(), stops);
     form->addRow(buttons);
     mesa->setFocus();
@@ -48,6 +51,34 @@ std::optional<inspect::ReplayOptions> askForRun(QWidget* parent, const QString& 
     return options;
 }
 
+QLayout* withBrowseButton(QLineEdit* entry, const std::function<QString()>& choose) {
+    auto* row = new QHBoxLayout;
+    row->addWidget(entry);
+    row->addWidget(makeButton("…", "Browse", [entry, choose] {
+        if (const QString path = choose(); !path.isEmpty()) entry->setText(path);
+    }));
+    return row;
+}
+
+QPlainTextEdit* makeOutputView(QProcess& process, const QString& placeholder) {
+    constexpr int kMostLines = 2000, kMostBytesAtOnce = 1 << 16;
+    auto* view = new QPlainTextEdit;
+    view->setObjectName("Command output");
+    view->setReadOnly(true);
+    view->setFont(codeFont());
+    view->setMaximumBlockCount(kMostLines);
+    view->setPlaceholderText(placeholder);
+    process.setProcessChannelMode(QProcess::MergedChannels);
+    // A read may end in the middle of a character, and the user's own cursor may be anywhere.
+    const auto decoder = std::make_shared<QStringDecoder>(QStringDecoder::Utf8);
+    QObject::connect(&process, &QProcess::readyRead, view, [view, decoder, &process] {
+        QTextCursor end(view->document());
+        end.movePosition(QTextCursor::End);
+        end.insertText(decoder->decode(process.readAll().right(kMostBytesAtOnce)));
+    });
+    return view;
+}
+
 QString commandLineTool() { return toQt((inspect::installPrefix() / "bin/gpuscope").string()); }
 
 void showCommand(QWidget* parent, const QStringList& arguments) {
@@ -55,17 +86,15 @@ void showCommand(QWidget* parent, const QStringList& arguments) {
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle("gpuscope " + arguments.join(' '));
     dialog->resize(900, 480);
-    auto* output = new QPlainTextEdit;
-    output->setObjectName("Command output");
-    output->setReadOnly(true);
-    output->setFont(codeFont());
+    auto* process = new QProcess;
+    QPlainTextEdit* output = makeOutputView(*process, "Running…");
     output->setLineWrapMode(QPlainTextEdit::NoWrap);
-    output->setPlaceholderText("Running…");
-    (new QVBoxLayout(dialog))->addWidget(output);
-    auto* process = new QProcess(dialog);
-    process->setProcessChannelMode(QProcess::MergedChannels);
-    QObject::connect(process, &QProcess::readyRead, output,
-                     [=] { output->insertPlainText(QString::fromUtf8(process->readAll())); });
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+    auto* layout = new QVBoxLayout(dialog);
+    layout->addWidget(output);
+    layout->addWidget(buttons);
+    process->setParent(dialog);  // After the view, so that it goes later.
     QObject::connect(process, &QProcess::errorOccurred, output,
                      [=] { output->appendPlainText(process->errorString()); });
     process->start(commandLineTool(), arguments);

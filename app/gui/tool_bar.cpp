@@ -39,7 +39,7 @@ void Window::makeToolBar() {
         const std::string name = runs_->currentData(kNameRole).toString().toStdString();
         if (!runs_->currentData(kAddsRole).toBool())
             return go({.event = here().event, .run = name, .options = here().options});
-        runs_->setCurrentIndex(std::max(runs_->findData(toQt(here().run)), 0));
+        showChosenRun();
         context_.addRun(name);
     });
     draws_ = makeChoice({}, "Hardware draw", [this] { follow({Link::To::Draw, uint64_t(draws_->currentIndex())}); });
@@ -54,7 +54,7 @@ void Window::makeToolBar() {
     bar->addWidget(runs_)->setVisible(opening_.kind != FileKind::Workbench && opening_.kind != FileKind::Surface);
     if (!events_ && opening_.kind != FileKind::Workbench) {
         const auto change = [this](const std::string& options) { go({.run = here().run, .options = options}); };
-        bar->addWidget(options_ = new FileOptions(*opening_.kind, context_, [this] { return fileQuestion(); }, change));
+        bar->addWidget(options_ = new FileOptions(context_, [this] { return fileQuestion(); }, change));
     }
     drawsAction_ = bar->addWidget(draws_);
     drawsAction_->setVisible(false);
@@ -71,25 +71,28 @@ void Window::showHeading() {
                     {toQt(report_->call), Tone::Text, false, call}});
 }
 
-void Window::listRuns(const std::vector<std::string>& names) {
+void Window::showRuns() {
     runs_->clear();
     const auto add = [&](const QString& text, std::string_view name, bool adds) {
         runs_->addItem(text, toQt(name));
         runs_->setItemData(runs_->count() - 1, adds, kAddsRole);
     };
-    for (const std::string& name : names) add(toQt(name), name, false);
-    if (names.empty()) add(events_ ? "no Radeon run" : "the file's own chip", "", false);
+    for (const inspect::ListedRun& run : listedRuns_)
+        add(toQt(run.name) + (run.isComplete ? "" : " (incomplete)"), run.name, false);
+    if (listedRuns_.empty()) add(events_ ? "no Radeon run" : "the file's own chip", "", false);
     runs_->insertSeparator(runs_->count());
     for (const decode::Chip& chip : decode::virtualChips())
-        if (!std::ranges::count(names, chip.name))
+        if (std::ranges::none_of(listedRuns_, [&](const auto& run) { return run.isComplete && run.name == chip.name; }))
             add((events_ ? "Replay on " : "") + toQt(chip.name), chip.name, events_);
     if (events_) add("Replay with another Mesa…", "", true);
     if (!events_ && runs_->findData(toQt(here().run)) < 0) add(toQt(here().run), here().run, false);
-    runs_->setCurrentIndex(std::max(runs_->findData(toQt(here().run)), 0));
+    showChosenRun();
 }
 
+void Window::showChosenRun() { runs_->setCurrentIndex(std::max(runs_->findData(toQt(here().run)), 0)); }
+
 void Window::listDraws() {
-    runs_->setCurrentIndex(std::max(runs_->findData(toQt(here().run)), 0));
+    showChosenRun();
     draws_->clear();
     if (report_->draw) {
         for (const inspect::EventDraw& draw : report_->hardware->draws)

@@ -15,11 +15,8 @@
 #include "app/gui/small_dialogs.h"
 #include "inspect/explore/event_briefs.h"
 #include "inspect/explore/explorer.h"
-#include "viewers/debug/debug_panes.h"
-#include "viewers/draws/panes.h"
 #include "viewers/events/event_pane.h"
 #include "viewers/events/timeline.h"
-#include "viewers/panes.h"
 #include "viewers/parts/dialogs.h"
 
 namespace gpuscope::app {
@@ -29,16 +26,17 @@ using inspect::EventId;
 using inspect::Explorer;
 using Delivery = Background::Delivery;
 
-Window::Window(Opening opening) : opening_(std::move(opening)), context_(opening_.path) {
+Window::Window(Opening opening) : opening_(std::move(opening)), context_(opening_.path, *opening_.kind) {
     // First, so that the events are read while the widgets are made.
     if (opening_.kind == FileKind::Capture) openCapture();
     setWindowTitle(opening_.path.empty() ? "gpuscope" : QFileInfo(toQt(opening_.path)).fileName() + " — gpuscope");
-    resize(1600, 900);
+    resize(kWindowSize);
     openDrops(this);
     context_.follow = [this](const Link& link) { follow(link); };
     context_.retry = [this] {
-        context_.replays.startAfresh();
+        forgetAnswers();
         history_.empty() ? openCapture() : load();
+        catchUpWithFile();
     };
     context_.arrange = [this](std::string_view name) {
         for (const Preset& preset : kPresets)
@@ -59,13 +57,14 @@ Window::Window(Opening opening) : opening_(std::move(opening)), context_(opening
         events_->setTimes(times);
         timeline_->setTimes(times);
     };
-    makePanes();
+    if (opening_.kind == FileKind::Capture) docks_.add(events_ = new EventPane(context_), Quarter::Events);
+    for (const auto& [pane, quarter] : makePanes(context_)) docks_.add(pane, quarter);
     makeToolBar();
     makeStatusBar();
     docks_.arrange(kPresets[0]);
     if (opening_.kind != FileKind::Capture) {
         go({.run = opening_.gpu.value_or(""), .options = opening_.options});
-        listRuns({});
+        showRuns();
     }
 }
 
@@ -75,37 +74,6 @@ Window::~Window() {
     if (focusWidget()) focusWidget()->clearFocus();
     for (Background* thread : context_.threads()) thread->stop();
     for (Pane* pane : docks_.panes()) delete pane;
-}
-
-void Window::makePanes() {
-    const auto add = [&](Quarter quarter, std::initializer_list<Pane* (*)(Context&)> makers) {
-        for (const auto& make : makers) docks_.add(make(context_), quarter);
-    };
-    if (opening_.kind == FileKind::Packets) {
-        add(Quarter::Picture, {makePacketPane});
-        return add(Quarter::Hardware, {makeRegisterPane, makeResourcePane, makeDecodePane});
-    }
-    if (opening_.kind == FileKind::Surface) {
-        add(Quarter::Picture, {makeTexturePane});
-        return add(Quarter::Hardware, {makeBufferPane});
-    }
-    if (opening_.kind == FileKind::Workbench) return add(Quarter::Code, {makeWorkbenchPane, makeDecodePane});
-    add(Quarter::Usage, {makeUsagePane});
-    add(Quarter::Code, {makeShaderPane, makeWorkbenchPane});
-    if (opening_.kind == FileKind::Shaders) return add(Quarter::Code, {makeComparePane});
-    docks_.add(events_ = new EventPane(context_), Quarter::Events);
-    add(Quarter::Picture, {makeTexturePane, makeBufferPane});
-    add(Quarter::Hardware, {makeResourcePane, makePacketPane, makeRegisterPane, makeStatePane, makeDecodePane});
-    add(Quarter::Code, {makeCallPane, makeComparePane, makeCapturePane, makeSqlPane});
-    add(Quarter::Code, {makeMeshPane, makeEditPane});
-    add(Quarter::Hardware, {makeHistoryPane});
-    add(Quarter::Usage, {makeTimingPane, makeMessagePane});
-    const DebugPanes debug = makeDebugPanes(context_);
-    for (const auto& [pane, quarter] : {std::pair(debug.code, Quarter::Code),
-                                        {debug.lanes, Quarter::Hardware},
-                                        {debug.memory, Quarter::Picture},
-                                        {debug.watch, Quarter::Usage}})
-        docks_.add(pane, quarter);
 }
 
 void Window::makeStatusBar() {
@@ -146,6 +114,11 @@ void Window::rememberLayout() {
     restoreState(QSettings().value("layout").toByteArray());
 }
 
+void Window::changeEvent(QEvent* event) {
+    QMainWindow::changeEvent(event);
+    if (event->type() == QEvent::ActivationChange && isActiveWindow()) catchUpWithFile();
+}
+
 void Window::closeEvent(QCloseEvent* event) {
     if (!std::ranges::all_of(docks_.panes(), &Pane::mayClose)) return event->ignore();
     if (!remembersLayout_) return;
@@ -162,18 +135,19 @@ void Window::mousePressEvent(QMouseEvent* event) {
 void Window::openCapture() {
     auto work = [this](Explorer& explorer) -> Delivery {
         const auto outline = std::make_shared<inspect::Outline>(loadOutline(explorer.session()));
-        return [this, outline, notes = loadNotes(explorer.session()), runs = explorer.runNames()] {
+        return [this, outline, notes = loadNotes(explorer.session()), runs = listRuns(explorer.session())] {
+            listedRuns_ = runs;
             context_.outline = outline;
             events_->setOutline(outline, notes);
             timeline_->setOutline(outline);
-            const std::string run = opening_.gpu.value_or(runs.empty() ? "" : runs.back());
+            const std::string run = opening_.gpu.value_or(usualRun(runs));
             if (const auto event = opening_.event ? EventId{*opening_.event} : outline->usefulEvent())
                 go({*event, run});
             else if (!run.empty())
                 go({.run = run, .submission = 0, .link = Link{Link::To::Packet}});
             else
                 for (Pane* pane : docks_.panes()) pane->showNothing("The capture has no events.");
-            listRuns(runs);
+            showRuns();
             addBriefs();
         };
     };
@@ -197,30 +171,52 @@ void Window::addBriefs() {
     context_.addThread("Reading").ask(this, work, [](const std::string&) {});
 }
 
+// Another window or a command may have added runs or notes.
+void Window::catchUpWithFile() {
+    if (!context_.outline) return;
+    auto work = [this](Explorer& explorer) -> Delivery {
+        return [this, notes = loadNotes(explorer.session()), runs = listRuns(explorer.session())] {
+            if (notes != events_->notes()) events_->setOutline(context_.outline, notes);
+            if (runs == listedRuns_) return;
+            const auto isKept = [&](const inspect::ListedRun& run) {
+                return run.name != here().run || std::ranges::count(runs, run);
+            };
+            const bool isShownRunKept = std::ranges::all_of(std::exchange(listedRuns_, runs), isKept);
+            showRuns();
+            forgetAnswers();
+            if (!isShownRunKept) load();
+        };
+    };
+    context_.listings.ask(&listedRuns_, work, [](const std::string&) {});
+}
+
+void Window::forgetAnswers() {
+    context_.replays.startAfresh();
+    reports_.startAfresh();
+    for (Pane* pane : docks_.panes()) pane->runsChanged();
+}
+
 void Window::addRun(const inspect::ReplayOptions& options) {
     heading_->show({{"Replaying on " + toQt(options.chip->name) + "…", Tone::Text}});
-    const auto loadAgain = [this] {
-        context_.replays.startAfresh();
-        for (Pane* pane : docks_.panes()) pane->runsChanged();
-        requested_.reset();
-    };
-    auto work = [this, options, loadAgain](Explorer& explorer) -> Delivery {
+    auto work = [this, options](Explorer& explorer) -> Delivery {
         const inspect::ReplayResult result = inspect::replayCapture(opening_.path, options);
         std::string name;
         for (const storage::Run& run : explorer.session().file().runs())
             if (run.id == result.run && run.chip) name = run.name;
-        return [=, this, runs = explorer.runNames()] {
-            loadAgain();
+        return [=, this, runs = listRuns(explorer.session())] {
+            listedRuns_ = runs;
+            forgetAnswers();
+            requested_.reset();
             if (!result.failure.empty())
                 showError(this, fmt::format("the replay on {} ended early: {}", options.chip->name, result.failure));
-            if (!history_.empty()) go({here().event, name.empty() ? here().run : name});
-            listRuns(runs);
+            history_.empty() ? heading_->show({}) : go({here().event, name.empty() ? here().run : name});
+            showRuns();
         };
     };
-    context_.replays.ask(runs_, work, [this, loadAgain](const std::string& reason) {
+    context_.replays.ask(runs_, work, [this](const std::string& reason) {
         showError(this, reason);
-        loadAgain();
-        if (!history_.empty()) arrive();
+        heading_->show({});
+        context_.retry();
     });
 }
 
@@ -251,7 +247,7 @@ void Window::followToSubmission(const Link& link) {
             event.value_or(from.event), from.run, {}, event ? std::nullopt : std::optional(link.index), {}, link};
         return [this, place] { go(place); };
     };
-    context_.replays.ask(draws_, work, [this](const std::string& reason) { showError(this, reason); });
+    reports_.ask(draws_, work, [this](const std::string& reason) { showError(this, reason); });
 }
 
 void Window::go(Place place) {
@@ -292,8 +288,7 @@ void Window::load() {
     const auto failed = [this](const std::string& reason) { fail(reason); };
     if (opening_.kind == FileKind::Capture) {
         heading_->show({{formatted("Event {}", uint64_t(selection.event)), Tone::Accent, true}, {"replaying…"}});
-        return context_.replays.ask(
-            this, [=](Explorer& explorer) { return deliver(explorer.report(selection)); }, failed);
+        return reports_.ask(this, [=](Explorer& explorer) { return deliver(explorer.report(selection)); }, failed);
     }
     auto work = [kind = opening_.kind, question = fileQuestion(), selection, deliver] {
         inspect::EventReport report = kind == FileKind::Packets   ? inspect::reportOnDump(question)
@@ -303,7 +298,7 @@ void Window::load() {
         report.selection = selection;
         return deliver(std::move(report));
     };
-    context_.replays.background().request(this, work, failed);
+    reports_.background().request(this, work, failed);
 }
 
 inspect::FileQuestion Window::fileQuestion() const {
@@ -325,6 +320,8 @@ void Window::present(const Report& report) {
         pane->setEnabled(true);
         pane->setReport(report);
     }
+    // Only once all have the report, as one pane may mark another's code.
+    for (Pane* pane : docks_.panes()) pane->setSeen(pane->isSeen());
     revealLink();
 }
 
@@ -332,7 +329,7 @@ void Window::fail(const std::string& reason) {
     isLoading_ = false;
     failure_ = reason;
     heading_->show({{sentence(reason), Tone::Bad}});
-    runs_->setCurrentIndex(std::max(runs_->findData(toQt(here().run)), 0));
+    showChosenRun();
     for (Pane* pane : docks_.panes()) pane->showNothing(sentence(reason));
 }
 

@@ -36,6 +36,7 @@ public:
     const std::string& failure() const { return failure_; }
 
 protected:
+    void changeEvent(QEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
 
@@ -60,15 +61,17 @@ private:
     // In tool_bar.cpp.
     void makeToolBar();
     void showHeading();
-    void listRuns(const std::vector<std::string>& names);
+    void showRuns();
+    void showChosenRun();
     void listDraws();
 
-    void makePanes();
     void makeStatusBar();
     void showProgress();
 
     void openCapture();
     void addBriefs();
+    void catchUpWithFile();
+    void forgetAnswers();
     void addRun(const inspect::ReplayOptions& options);
     void follow(const viewers::Link& link);
     void followToSubmission(const viewers::Link& link);
@@ -84,6 +87,8 @@ private:
 
     const Opening opening_;
     viewers::Context context_;
+    // Not the pictures' thread, so that the other panes do not wait for the draws to be replayed.
+    viewers::CaptureThread& reports_ = context_.addThread("Replaying", viewers::Needs::OnlyState);
     Docks docks_{*this};
     viewers::EventPane* events_ = nullptr;  // These two are null unless the file is a capture.
     viewers::Timeline* timeline_ = nullptr;
@@ -93,6 +98,7 @@ private:
     FileOptions* options_ = nullptr;  // Null for a capture.
     ProgressStrip* progress_ = nullptr;
 
+    std::vector<inspect::ListedRun> listedRuns_;
     std::vector<Place> history_;
     size_t position_ = 0;
     std::optional<Place> requested_;  // With no link.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "inspect/explore/file_report.h"
+#include "inspect/explore/outline.h"
 #include "inspect/explore/shown_bytes.h"
 #include "inspect/explore/texture_view.h"
 #include "inspect/files.h"
@@ -76,8 +77,9 @@ Comparison Comparisons::compare(Explorer* explorer, const std::string& path, con
     const Selection& mine = report.selection;
     Selection selection{side.event.value_or(mine.event),
                         side.run.empty() ? mine.run : other.session().radeonRun(side.run).name};
-    if (const std::vector<std::string> runs = other.runNames(); !std::ranges::count(runs, selection.run))
-        selection.run = runs.empty() ? "" : runs.back();
+    if (const std::vector<ListedRun> runs = listRuns(other.session());
+        !std::ranges::count(runs, selection.run, &ListedRun::name))
+        selection.run = usualRun(runs);
     if (side.allEvents || !report.event) {
         const auto sideOf = [](Explorer& each, const std::string& run) {
             return DiffSide{each.session().file().path(), {}, run.empty() ? std::nullopt : std::optional(run)};

@@ -10,6 +10,10 @@
 namespace gpuscope::inspect {
 namespace {
 
+constexpr size_t kLongestName = 200;
+// Seeking starts at the head of a chunk, which costs more than reading on over this many calls.
+constexpr uint64_t kMostCallsReadOn = 1000;
+
 struct Part {
     const char* parameter;
     const char* before;  // Left out at the start, if it is a comma.
@@ -37,13 +41,13 @@ public:
     KernelNames(const Session& session, replay::CallReader& reader) {
         auto rows =
             session.file().database().prepare("SELECT process, name, call FROM resources WHERE kind = 'kernel'");
-        while (rows.step() && names_.size() < kMaxBriefedEvents) {
+        while (rows.step()) {
             throwIfCancelled();
             reader.seek(rows.get<uint64_t>(2));
             const replay::RecordedCall* call = reader.next();
             const int name = call && call->function ? call->function->indexOf("kernel_name") : -1;
             names_[{rows.get<uint32_t>(0), rows.get<uint64_t>(1), rows.get<uint64_t>(2)}] =
-                name < 0 ? "" : reader.text(*call, size_t(name)).substr(0, 200).c_str();
+                name < 0 ? "" : reader.text(*call, size_t(name)).substr(0, kLongestName).c_str();
         }
     }
 
@@ -66,23 +70,34 @@ std::string sizesIn(std::string_view argument) {
     return sizes;
 }
 
-std::string briefOf(const replay::RecordedCall& call, CallPrinter& printer, const KernelNames& kernels) {
+// Where a function has the parameters that a brief is made of.
+struct Recipe {
+    explicit Recipe(const api::Function& function)
+        : kernel(function.indexOf("kernel")), level(function.indexOf("level")) {
+        for (const Part& part : kParts)
+            if (const int index = function.indexOf(part.parameter); index >= 0) parts.emplace_back(part, size_t(index));
+    }
+
+    int kernel, level;
+    std::vector<std::pair<Part, size_t>> parts;
+};
+
+std::string briefOf(const replay::RecordedCall& call, const Recipe& recipe, CallPrinter& printer,
+                    const KernelNames& kernels) {
     std::string brief, argument;
-    if (const int kernel = call.function->indexOf("kernel"); kernel >= 0) {
-        brief = kernels.at(printer.reader().processOf(call), call.at(size_t(kernel)), call.number);
+    if (recipe.kernel >= 0) {
+        brief = kernels.at(printer.reader().processOf(call), call.at(size_t(recipe.kernel)), call.number);
         if (brief.empty()) return brief;
     }
-    for (const Part& part : kParts) {
-        const int index = call.function->indexOf(part.parameter);
-        if (index < 0) continue;
+    for (const auto& [part, index] : recipe.parts) {
         argument.clear();
-        printer.appendArgument(argument, call, size_t(index));
+        printer.appendArgument(argument, call, index);
         const std::string sizes = sizesIn(argument);
         if (sizes.empty() || (brief.empty() && part.before[0] != ',')) continue;
         brief += (brief.empty() ? "" : part.before) + sizes + part.after;
     }
-    if (const int level = call.function->indexOf("level"); level >= 0 && call.at(size_t(level)))
-        brief += fmt::format(" mip {}", call.at(size_t(level)));
+    if (const uint64_t level = recipe.level < 0 ? 0 : call.at(size_t(recipe.level)))
+        brief += fmt::format(" mip {}", level);
     return brief;
 }
 
@@ -92,16 +107,18 @@ void addBriefs(Outline& outline, const Session& session, CallPrinter& printer) {
     replay::CallReader& reader = printer.reader();
     const KernelNames kernels(session, reader);
     std::unordered_map<std::string, uint32_t> indexes{{"", 0}};
-    const size_t count = std::min(outline.events.size(), kMaxBriefedEvents);
+    std::unordered_map<const api::Function*, Recipe> recipes;
+    const size_t count = outline.events.size();
     for (size_t id = 0; id < count; ++id) {
         throwIfCancelled(id, count);
         Outline::Entry& entry = outline.events[id];
-        // Seeking starts at the head of a chunk, which costs more than reading on to an event that is near.
-        if (entry.call - reader.position() > 1000) reader.seek(entry.call);
+        if (entry.call - reader.position() > kMostCallsReadOn) reader.seek(entry.call);
         const replay::RecordedCall* call = reader.next();
         while (call && call->number < entry.call) call = reader.next();
         if (!call || !call->function) continue;
-        const auto [known, isNew] = indexes.emplace(briefOf(*call, printer, kernels), outline.briefs.size());
+        const Recipe& recipe = recipes.try_emplace(call->function, *call->function).first->second;
+        const auto [known, isNew] =
+            indexes.try_emplace(briefOf(*call, recipe, printer, kernels), outline.briefs.size());
         if (isNew) outline.briefs.push_back(known->first);
         entry.brief = known->second;
     }

@@ -6,9 +6,6 @@
 
 namespace gpuscope::inspect {
 
-// It reads the calls, so events past this many get none.
-constexpr size_t kMaxBriefedEvents = 100'000;
-
 // A launch's brief starts with its kernel's name: "matmul 64×64". Others are such as "36, 2 instances" or "256×256".
 void addBriefs(Outline& outline, const Session& session, CallPrinter& printer);
 

@@ -55,15 +55,6 @@ RadeonRun& Explorer::runNamed(const std::string& name) {
     return *run;
 }
 
-std::vector<std::string> Explorer::runNames() const {
-    std::vector<std::string> names;
-    for (const storage::Run& run : session_.file().runs()) {
-        std::erase(names, run.name);
-        if (run.chip) names.push_back(run.name);
-    }
-    return names;
-}
-
 RadeonRun* Explorer::radeonRun(const std::string& name) { return name.empty() ? nullptr : &runNamed(name); }
 
 const Submission& Explorer::submission(const std::string& run, uint64_t number) {
@@ -79,13 +70,15 @@ EventReport Explorer::report(const Selection& selection) {
         report.whyNoState = "this submission belongs to no event, so nothing is known of the API's side";
     } else {
         report.event = session_.event(selection.event);
-        report.call = calls_.line(report.event->call);
+        // Where the call is damaged, the replay fails too and says so.
+        report.call = report.event->function;
+        attempt([&] { report.call = calls_.line(report.event->call); });
         addStates(report);
     }
     if (selection.run.empty())
         report.whyNoDraw = report.whyNoHardware = "this capture has no run on a Radeon";
-    else
-        addRun(report);
+    else if (const std::string why = attempt([&] { addRun(report); }); !why.empty())
+        report.whyNoDraw = report.whyNoHardware = why;
     report.textures =
         texturesOf(report.state.value_or(replay::EventState{}), report.hardware ? &report.hardware->chip : nullptr,
                    report.draw ? &report.resources : nullptr);

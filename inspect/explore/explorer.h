@@ -16,8 +16,6 @@ public:
     Session& session() { return session_; }
     CallPrinter& calls() { return calls_; }
 
-    // Of the runs on a Radeon, oldest first.
-    std::vector<std::string> runNames() const;
     // Null for no name.
     RadeonRun* radeonRun(const std::string& name);
 

@@ -172,6 +172,8 @@ std::vector<std::string> inferSurface(const FileQuestion& question, const std::s
     std::erase_if(shape,
                   [](const auto& each) { return !text::isAnyOf(each.first, {"width", "height", "format", "bpe"}); });
     if (question.chip) shape["device"] = question.chip->name;
+    // A PNG knows its size, where the options may hold only the guess that the file was opened with.
+    if (!picture.empty() && decodePng(MappedFile(picture).bytes())) shape.erase("width"), shape.erase("height");
     const InferredLayout inferred =
         inferLayout(shape, picture.empty() ? std::nullopt : std::optional(picture), given.bytes);
     if (!inferred.whyNone.empty()) throw std::runtime_error("no tiling was found: " + inferred.whyNone);

@@ -24,7 +24,8 @@ EventReport reportOnShaders(const FileQuestion& question);
 EventReport reportOnSurface(const FileQuestion& question);
 
 // The options for each layout that turns a known picture into the file's bytes, the likeliest first. The question's
-// own give the size and the format. With no `picture`, it is the test picture. Throws, saying why, when there is none.
+// own give the format, and the size unless `picture` is a PNG. With no `picture`, it is the test picture. Throws,
+// saying why, when there is none.
 std::vector<std::string> inferSurface(const FileQuestion& question, const std::string& picture);
 // For the program under test to upload.
 void writeTestPicture(const FileQuestion& question, const std::string& path);

@@ -104,6 +104,23 @@ Outline loadOutline(const Session& session) {
     return outline;
 }
 
+std::vector<ListedRun> listRuns(const Session& session) {
+    std::vector<ListedRun> listed;
+    for (const storage::Run& run : session.file().runs()) {
+        // Of several with one name, the same as Session::radeonRun() takes.
+        const auto rival = std::ranges::find(listed, run.name, &ListedRun::name);
+        if (!run.chip || (rival != listed.end() && rival->isComplete && !run.complete)) continue;
+        if (rival != listed.end()) listed.erase(rival);
+        listed.push_back({run.name, run.id, run.complete});
+    }
+    return listed;
+}
+
+std::string usualRun(const std::vector<ListedRun>& runs) {
+    const auto rank = [](const ListedRun& run) { return std::pair(run.isComplete, run.id); };
+    return runs.empty() ? "" : std::ranges::max(runs, {}, rank).name;
+}
+
 EventNotes loadNotes(const Session& session) {
     EventNotes notes;
     for (auto rows = session.file().database().prepare("SELECT event, note FROM event_notes"); rows.step();)

@@ -44,6 +44,19 @@ struct Outline {
 
 Outline loadOutline(const Session& session);
 
+struct ListedRun {
+    std::string name;
+    storage::RunId id{};
+    bool isComplete = false;
+
+    bool operator==(const ListedRun&) const = default;
+};
+
+// The runs on a Radeon that can be chosen by name, oldest first.
+std::vector<ListedRun> listRuns(const Session& session);
+// The name of the newest, a complete one if there is any. Empty with none.
+std::string usualRun(const std::vector<ListedRun>& runs);
+
 // Bookmarked events, each with the user's note, which may be empty.
 using EventNotes = std::map<EventId, std::string>;
 

@@ -83,11 +83,10 @@ void addOverlay(ShownPicture& shown, const Placement& placement, const ViewOptio
 
 ShownPicture showPicture(ApiPicture picture, const std::optional<Placement>& placement, const ViewOptions& options) {
     const Picture slice = picture.image.slice(options.layer);
-    ShownPicture shown{
-        .pixels = {slice.width, slice.height},
-        .bottomUp = (picture.image.bottomUp || picture.contents->resource.id.starts_with("window:")) != options.flips,
-        .display = {options.range ? *options.range : defaultRange(slice), options.channels},
-        .values = summarise(slice)};
+    ShownPicture shown{.pixels = {slice.width, slice.height},
+                       .bottomUp = picture.image.bottomUp != options.flips,
+                       .display = {options.range ? *options.range : defaultRange(slice), options.channels},
+                       .values = summarise(slice)};
     const std::vector<uint8_t> pixels = displayPixels(slice, shown.display);
     shown.pixels.bytes.assign(std::as_bytes(std::span(pixels)).begin(), std::as_bytes(std::span(pixels)).end());
     shown.values.notFinite = markNotFinite(slice, shown.pixels);

@@ -210,7 +210,7 @@ ApiPicture loadPicture(Session& session, EventId event, const EventTexture& text
     if (!texture.binding) throw std::runtime_error(fmt::format("the API cannot read {}", texture.name));
     ApiPicture picture{.contents = session.contents(event, {texture.binding->resource.id, level, sample}, when)};
     picture.image = imageOf(*picture.contents);
-    picture.image.bottomUp = isTarget(texture.binding->role);
+    picture.image.bottomUp = isTarget(texture.binding->role) || texture.binding->resource.id.starts_with("window:");
     return picture;
 }
 

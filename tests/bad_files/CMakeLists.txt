@@ -4,7 +4,6 @@ gpuscope_tests(bad_files_tests USES replay_confinement storage nlohmann_json::nl
 # A slice; docs/safety.md has the whole.
 add_test(NAME BadFiles.DamageSweep
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/damage_sweep.py $<TARGET_FILE:gpuscope>
-                 --program "gl-scenarios withOpenCl" --cases 16 --commands 3 $<$<BOOL:${GPUSCOPE_GUI}>:--gui>
-         COMMAND_EXPAND_LISTS)
+                 --program "gl-scenarios withOpenCl" --cases 16 --commands 3)
 set_tests_properties(BadFiles.DamageSweep PROPERTIES
                      ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -11,6 +11,7 @@ import os
 import random
 import resource
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -22,6 +23,18 @@ from pathlib import Path
 
 CPU_SECONDS = 60
 MOST_KIB = 3 << 20
+WALL_SECONDS = 300
+# With the window as it opens, these show every pane.
+PANES_IN_SIGHT = [
+    "buffer packets calls messages",
+    "memory lanes debugger watch",
+    "registers mesh timings",
+    "state capture",
+    "decode edit",
+    "history compare",
+    "workbench",
+    "sql",
+]
 ODD_VALUES = [
     *map(str, [0, -1, 1, 255, 65535, 2**28, 2**31 - 1, 2**32 - 1, 2**40, 2**62, 2**63 - 1, -(2**63)]),
     *["NULL", "''", "x''", "x'ff00fe'", "'<b>' || char(27) || '[2J'", "CAST(x'c328ff' AS TEXT)"],
@@ -40,7 +53,15 @@ class Result:
 def run(gpuscope: str, words: list[str], folder: Path) -> Result:
     """What the command leaves in a file counts as its output."""
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        child = subprocess.Popen([gpuscope, *words], cwd=folder, stdin=subprocess.DEVNULL, stdout=out, stderr=err)
+        # The alarm outlasts exec, and ends a hang that takes no CPU.
+        child = subprocess.Popen(
+            [gpuscope, *words],
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=out,
+            stderr=err,
+            preexec_fn=lambda: signal.alarm(WALL_SECONDS),
+        )
         resource.prlimit(child.pid, resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
@@ -70,7 +91,9 @@ def commands_for(capture: Path, gui: bool) -> list[list[str]]:
     commands += [[*command, "--json"] for command in commands]
     lines = ["cut a.gscope --frames 0 -o out.gscope", f"replay a.gscope --gpu {chip}"]
     lines += [f"export {at} color -o out.raw" if kind == "draw" else f"cut a.gscope --event {event} -o out.c"]
-    lines += [f"open a.gscope --screenshot out.png --pane {pane}" for pane in ["calls", "packets", "usage"] if gui]
+    for panes in PANES_IN_SIGHT if gui else []:
+        lines += [f"open a.gscope --event {event} --screenshot out.png --pane={' --pane='.join(panes.split())}"]
+    lines += ["open a.gscope --screenshot out.png"] if gui else []
     return commands + [line.split() for line in lines]
 
 

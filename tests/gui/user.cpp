@@ -6,7 +6,9 @@
 #include <QComboBox>
 #include <QLineEdit>
 #include <QMenuBar>
+#include <QMessageBox>
 #include <QPushButton>
+#include <QScopedValueRollback>
 #include <QSettings>
 #include <QTabBar>
 #include <QTimer>
@@ -202,6 +204,23 @@ void User::answerDialog(const QString& text) {
         QTest::keyClick(dialog->focusWidget(), Qt::Key_Return);
     });
     watch->start(10);
+}
+
+void User::inNextDialog(const std::function<void()>& work) {
+    auto* watch = new QTimer(root_);
+    QObject::connect(watch, &QTimer::timeout, [this, watch, work] {
+        if (!QApplication::activeModalWidget()) return;
+        watch->stop();
+        const QScopedValueRollback inDialog(root_, QApplication::activeModalWidget());
+        settle();
+        work();
+    });
+    watch->start(10);
+}
+
+std::string User::takeMessage() {
+    const std::unique_ptr<QMessageBox> box(root_->findChild<QMessageBox*>());
+    return box ? box->text().toStdString() : "";
 }
 
 void User::choose(const QString& choice, const QString& text) {

@@ -54,6 +54,10 @@ protected:
     void turnToNewWindow();
     // The next modal dialog gets this typed into it, and then Return.
     void answerDialog(const QString& text);
+    // Or else it is worked in this way, as the window is otherwise; that must end it.
+    void inNextDialog(const std::function<void()>& work);
+    // What the message box that is open says; it is then closed.
+    std::string takeMessage();
     void choose(const QString& choice, const QString& text);
     // Replaces what is there, and presses Return.
     void enter(const QString& entry, const QString& text);

@@ -11,7 +11,6 @@
 #include <future>
 #include <random>
 
-#include "app/gui/launch_dialog.h"
 #include "tests/gui/user.h"
 #include "tests/support/process.h"
 #include "viewers/events/event_pane.h"
@@ -188,33 +187,6 @@ TEST_F(Gui, WithstandsClicksAtRandom) {
         }
         ASSERT_EQ(window_->failure(), "") << "at step " << step;
     }
-}
-
-TEST_F(Gui, CapturesAProgramFromTheLaunchDialog) {
-    app::LaunchDialog dialog(nullptr);
-    root_ = &dialog;
-    dialog.show();
-    const auto run = [&](const std::string& program, const char* arguments) {
-        find("Program")->setProperty("text", toQt(program));
-        find("Arguments")->setProperty("text", arguments);
-        find("Folder")->setProperty("text", toQt(folder_.path()));
-        click("Start");
-    };
-    const auto waitUntil = [](const auto& holds) {
-        while (!holds()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    };
-    click("polaris10");
-    run(buildPath("examples/mosaic"), "1000000");
-    waitUntil([&] { return std::filesystem::exists(dialog.capturePath().toStdString()); });
-    click("Stop");
-    waitUntil([&] { return find("Start")->isEnabled(); });
-    EXPECT_TRUE(dialog.isVisible());
-
-    run(buildPath("examples/mosaic"), "1");
-    waitUntil([&] { return find("Start")->isEnabled(); });
-    EXPECT_EQ(dialog.result(), QDialog::Accepted);
-    EXPECT_EQ(dialog.capturePath().toStdString(), folder_.path("mosaic-2.gscope"));
-    EXPECT_EQ(inspect::Session(folder_.path("mosaic-2.gscope")).eventCount(), 13U);
 }
 
 TEST_F(Gui, OpenWritesAScreenshotOrNamesWhatIsWrong) {

@@ -6,8 +6,8 @@
 #include <QClipboard>
 #include <QDockWidget>
 #include <QLabel>
-#include <QMessageBox>
 #include <QMimeData>
+#include <QSettings>
 #include <QTextDocumentFragment>
 #include <QTimer>
 #include <csignal>
@@ -239,8 +239,7 @@ TEST_F(Workflow, TheWorkbenchSavesAndLosesNobodysEdit) {
     folder_.write("k.cl", "theirs");
     press("Ctrl+S");
     EXPECT_EQ(readFile(path), "theirs");
-    ASSERT_TRUE(window_->findChild<QMessageBox*>());
-    delete window_->findChild<QMessageBox*>();
+    EXPECT_THAT(takeMessage(), HasSubstr("has changed since it was read"));
     answerDialog(toQt(folder_.path("mine")));
     press("Ctrl+Shift+S");
     EXPECT_THAT(readFile(folder_.path("mine.cl")), HasSubstr("77; // mine\r\n"));
@@ -278,6 +277,12 @@ TEST_F(Workflow, ADockIsDraggedElsewhereAndTheLayoutKeptByName) {
     EXPECT_FALSE(isBesideTexture());
     clickMenu({"View", "Saved layouts", "mine & <yours>"});
     EXPECT_TRUE(isBesideTexture());
+
+    answerDialog("other");
+    clickMenu({"View", "Saved layouts", "Save this one"});
+    answerDialog({});
+    clickMenu({"View", "Saved layouts", "Forget one"});
+    EXPECT_EQ(QSettings().value("layouts").toMap().keys(), QStringList{"other"});
 }
 
 TEST_F(Workflow, DrawsEveryPixelOfADenseScreen) {

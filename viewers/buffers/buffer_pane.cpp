@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "decode/constants/typed_layout.h"
-#include "inspect/files.h"
 #include "inspect/hardware/dump_views.h"
 #include "inspect/session/state_text.h"
 #include "viewers/buffers/byte_listing.h"
@@ -71,7 +70,7 @@ public:
         };
         slot_->setObjectName("Bytes slot");
         setContent(makeStack({makeBar({sources_, form_, moment_, offset_, layout_,
-                                       makeButton("Export", "Save the bytes", [this] { exportBytes(); })}),
+                                       makeButton("Export", "Save the bytes", [this] { exportShown(); })}),
                               slot_}));
     }
 
@@ -147,6 +146,7 @@ private:
 
     void load(bool isNewSource) {
         showContent();
+        slot_->awaitContent();
         shown_.reset();
         if (binding()) context_.selectResource(binding()->resource.id);
         moment_->setVisible(source().to != Link::To::Address && report_->state);
@@ -168,10 +168,7 @@ private:
                 show(shown, moment);
             };
         };
-        Background::Failure failed = slot_->offerRetry([this] { load(false); });
-        if (report_->dumpedSurface)
-            return context_.replays.background().request(this, [work] { return work(nullptr); }, std::move(failed));
-        context_.replays.ask(this, [work](Explorer& explorer) { return work(&explorer); }, std::move(failed));
+        context_.askOfAnyFile(this, work, slot_->offerRetry([this] { load(false); }));
     }
 
     void show(const std::shared_ptr<const ShownBytes>& shown, Moment moment) {
@@ -216,7 +213,7 @@ private:
             if (const auto found = report_->textures[source().index].placement->texelAt(at))
                 parts.push_back({.text = formatted("texel {}, {}", found->texel.x, found->texel.y),
                                  .link = Link{Link::To::Texel, source().index, at}});
-        } else if (binding() && context_.hasWriters && report_->event->kind == "dispatch") {
+        } else if (binding() && report_->event->kind == "dispatch") {
             parts.push_back({.text = "who wrote it?", .link = Link{Link::To::Writer, source().index, at}});
         }
         return parts;
@@ -233,20 +230,11 @@ private:
         chosen_->show(std::move(parts));
     }
 
-    void exportBytes() {
-        const std::shared_ptr<const ShownBytes> shown = shown_;
-        if (!shown) return showError(this, "there are no bytes to export");
-        const QString path =
-            askForNewFile(this, "Export", "buffer.raw",
-                          shown->origins.empty() ? "Bytes (*.raw)" : "Bytes, with zeros for what is unknown (*.raw)");
-        if (path.isEmpty()) return;
-        auto work = [this, shown, path]() -> Delivery {
-            NewFile file(path.toStdString());
-            file.write(shown->bytes);
-            file.finish();
-            return [this, path] { setOrigin("saved", path); };
-        };
-        context_.tools.request(shown.get(), work, [this](const std::string& reason) { showError(this, reason); });
+    void exportShown() {
+        if (!shown_) return showError(this, "there are no bytes to export");
+        exportBytes("buffer.raw",
+                    shown_->origins.empty() ? "Bytes (*.raw)" : "Bytes, with zeros for what is unknown (*.raw)",
+                    shown_->bytes, shown_);
     }
 
     QComboBox* sources_ = makeChoice({}, "Which buffer", [this] { load(true); });
@@ -267,8 +255,7 @@ private:
     std::optional<uint64_t> awaited_;  // The offset or address to choose once it is loaded.
 };
 
+const Docked<BufferPane> kDocked{{FileKind::Capture, Quarter::Picture, 2}, {FileKind::Surface, Quarter::Hardware, 1}};
+
 }  // namespace
-
-Pane* makeBufferPane(Context& context) { return new BufferPane(context); }
-
 }  // namespace gpuscope::viewers

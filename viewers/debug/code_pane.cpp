@@ -9,6 +9,7 @@
 #include "inspect/explore/event_report.h"
 #include "viewers/debug/debug_session.h"
 #include "viewers/debug/margin.h"
+#include "viewers/panes.h"
 #include "viewers/shaders/isa_listing.h"
 
 namespace gpuscope::viewers {
@@ -46,9 +47,7 @@ const Measured* measuredAt(const std::map<Key, Measured>& profile, const Key& ke
 
 class CodePane : public DebugPane {
 public:
-    CodePane(Context& context, std::shared_ptr<DebugSession> session)
-        : DebugPane(context, "Debugger", std::move(session)) {
-        context.hasWriters = true;
+    explicit CodePane(Context& context) : DebugPane(context, "Debugger") {
         QWidget* bar = makeBar({makeButton("Restart", "Go to the start of the work-group", [this] {
             session_->run([](Debugger& debugger, DebugAnswers&) { debugger.restart(); });
         })});
@@ -321,10 +320,7 @@ private:
     std::shared_ptr<const debug::View> shownView_;
 };
 
+const Docked<CodePane> kDocked{{FileKind::Capture, Quarter::Code, 9}};
+
 }  // namespace
-
-Pane* makeCodePane(Context& context, std::shared_ptr<DebugSession> session) {
-    return new CodePane(context, std::move(session));
-}
-
 }  // namespace gpuscope::viewers

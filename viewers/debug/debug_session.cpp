@@ -1,7 +1,6 @@
 #include "viewers/debug/debug_session.h"
 
 #include "inspect/explore/explorer.h"
-#include "viewers/debug/debug_panes.h"
 
 namespace gpuscope::viewers {
 namespace {
@@ -24,6 +23,12 @@ void evaluate(Debugger& debugger, DisplayedValue& value, bool hasMoved) {
         value.isKnown = false;
     }
     value.hasChanged = hasMoved ? value.text != before : value.hasChanged && value.text == before;
+}
+
+std::shared_ptr<DebugSession> sessionOf(Context& context) {
+    std::shared_ptr<DebugSession> session = context.debugSession.lock();
+    if (!session) context.debugSession = session = std::make_shared<DebugSession>(context);
+    return session;
 }
 
 }  // namespace
@@ -127,12 +132,17 @@ void DebugSession::tell() const {
     for (const auto& listener : listeners) listener();
 }
 
-DebugPane::DebugPane(Context& context, const QString& title, std::shared_ptr<DebugSession> session)
-    : Pane(context, title), session_(std::move(session)) {
-    session_->listeners.emplace_back([this] { update(); });
+DebugPane::DebugPane(Context& context, const QString& title) : Pane(context, title), session_(sessionOf(context)) {
+    session_->listeners.emplace_back([this] { showAnswers(); });
 }
 
-void DebugPane::update() {
+void DebugPane::present() {
+    session_->follow(report_);
+    // The session says nothing of a launch that it has open already, but a failure may have taken the pane's place.
+    if (!explanation().isEmpty()) showAnswers();
+}
+
+void DebugPane::showAnswers() {
     if (!answers().target) {
         shown_.reset();
         origin()->show({});
@@ -140,18 +150,12 @@ void DebugPane::update() {
         if (session_->failure().empty()) return explain("Replaying up to the launch on a virtual chip…");
         return explain(sentence(session_->failure()), "Try again", [this] { session_->open(); });
     }
-    if (std::exchange(shown_, answers().target) != answers().target) {
+    if (std::exchange(shown_, answers().target) != answers().target || origin()->text().isEmpty()) {
         setOrigin("executed", formatted("on virtual {}", target().chip.name));
         showTarget();
     }
     showContent();
     showState();
-}
-
-DebugPanes makeDebugPanes(Context& context) {
-    const auto session = std::make_shared<DebugSession>(context);
-    return {makeCodePane(context, session), makeLanePane(context, session), makeMemoryPane(context, session),
-            makeWatchPane(context, session)};
 }
 
 }  // namespace gpuscope::viewers

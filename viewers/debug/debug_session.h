@@ -46,7 +46,6 @@ public:
     bool isLaunch() const { return isLaunch_; }
     // Why the launch could not be loaded.
     const std::string& failure() const { return failure_; }
-    const Report& report() const { return report_; }
 
     std::vector<std::function<void()>> listeners;
 
@@ -75,7 +74,7 @@ private:
 // A pane that shows the session's answers, or why there are none.
 class DebugPane : public Pane {
 public:
-    DebugPane(Context& context, const QString& title, std::shared_ptr<DebugSession> session);
+    DebugPane(Context& context, const QString& title);
 
 protected:
     // The first for a launch that is new to the pane, and then the second for each answer.
@@ -90,15 +89,10 @@ protected:
     const std::shared_ptr<DebugSession> session_;
 
 private:
-    void present() override { session_->follow(report_); }
-    void update();
+    void present() override;
+    void showAnswers();
 
     std::shared_ptr<const inspect::DebugTarget> shown_;
 };
-
-Pane* makeCodePane(Context& context, std::shared_ptr<DebugSession> session);
-Pane* makeLanePane(Context& context, std::shared_ptr<DebugSession> session);
-Pane* makeMemoryPane(Context& context, std::shared_ptr<DebugSession> session);
-Pane* makeWatchPane(Context& context, std::shared_ptr<DebugSession> session);
 
 }  // namespace gpuscope::viewers

@@ -6,6 +6,7 @@
 
 #include "viewers/debug/debug_session.h"
 #include "viewers/debug/value_grid.h"
+#include "viewers/panes.h"
 
 namespace gpuscope::viewers {
 namespace {
@@ -18,8 +19,7 @@ constexpr int kSide = 8;
 
 class LanePane : public DebugPane {
 public:
-    LanePane(Context& context, std::shared_ptr<DebugSession> session)
-        : DebugPane(context, "Lanes", std::move(session)) {
+    explicit LanePane(Context& context) : DebugPane(context, "Lanes") {
         vectors_->onPick = [this](QPoint cell) {
             if (cell.y() >= kMasks) square_ = size_t(cell.y() - kMasks);
             cell.x() < 0 ? showState() : chooseLane(unsigned(cell.x()));
@@ -185,10 +185,7 @@ private:
     std::shared_ptr<const debug::View> shownView_;
 };
 
+const Docked<LanePane> kDocked{{FileKind::Capture, Quarter::Hardware, 7}};
+
 }  // namespace
-
-Pane* makeLanePane(Context& context, std::shared_ptr<DebugSession> session) {
-    return new LanePane(context, std::move(session));
-}
-
 }  // namespace gpuscope::viewers

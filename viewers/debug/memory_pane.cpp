@@ -9,6 +9,7 @@
 
 #include "viewers/debug/debug_session.h"
 #include "viewers/debug/value_grid.h"
+#include "viewers/panes.h"
 
 namespace gpuscope::viewers {
 namespace {
@@ -21,8 +22,7 @@ constexpr uint64_t kComparedBytes = 256 << 10;
 
 class MemoryPane : public DebugPane {
 public:
-    MemoryPane(Context& context, std::shared_ptr<DebugSession> session)
-        : DebugPane(context, "Memory", std::move(session)) {
+    explicit MemoryPane(Context& context) : DebugPane(context, "Memory") {
         grid_->onActivate = [this](QPoint) { findWriters(); };
         grid_->onPick = [this](QPoint cell) {
             if (cell.x() >= 0) chosen_ = offsetOf(cell);
@@ -205,10 +205,7 @@ private:
     std::shared_ptr<const debug::Span> located_;
 };
 
+const Docked<MemoryPane> kDocked{{FileKind::Capture, Quarter::Picture, 3}};
+
 }  // namespace
-
-Pane* makeMemoryPane(Context& context, std::shared_ptr<DebugSession> session) {
-    return new MemoryPane(context, std::move(session));
-}
-
 }  // namespace gpuscope::viewers

@@ -4,6 +4,7 @@
 #include <QToolButton>
 
 #include "viewers/debug/debug_session.h"
+#include "viewers/panes.h"
 #include "viewers/parts/row_tree.h"
 
 namespace gpuscope::viewers {
@@ -33,8 +34,7 @@ constexpr Addition kAdditions[] = {
 
 class WatchPane : public DebugPane {
 public:
-    WatchPane(Context& context, std::shared_ptr<DebugSession> session)
-        : DebugPane(context, "Watch", std::move(session)) {
+    explicit WatchPane(Context& context) : DebugPane(context, "Watch") {
         for (const Addition& addition : kAdditions) kind_->addItem(addition.title);
         showExample();
         tree_->setHeaderHidden(true);
@@ -199,10 +199,7 @@ private:
     QString added_;  // The entry is cleared once that has been taken.
 };
 
+const Docked<WatchPane> kDocked{{FileKind::Capture, Quarter::Usage, 4}};
+
 }  // namespace
-
-Pane* makeWatchPane(Context& context, std::shared_ptr<DebugSession> session) {
-    return new WatchPane(context, std::move(session));
-}
-
 }  // namespace gpuscope::viewers

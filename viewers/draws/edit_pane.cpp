@@ -11,7 +11,7 @@
 #include "inspect/explore/explorer.h"
 #include "inspect/files.h"
 #include "viewers/draws/edit_results.h"
-#include "viewers/draws/panes.h"
+#include "viewers/panes.h"
 #include "viewers/parts/code_editor.h"
 #include "viewers/parts/dialogs.h"
 #include "viewers/parts/row_tree.h"
@@ -237,8 +237,7 @@ private:
     std::optional<EditQuestion> built_;
 };
 
+const Docked<EditPane> kDocked{{FileKind::Capture, Quarter::Code, 8}};
+
 }  // namespace
-
-Pane* makeEditPane(Context& context) { return new EditPane(context); }
-
 }  // namespace gpuscope::viewers

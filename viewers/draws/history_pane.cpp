@@ -7,7 +7,7 @@
 
 #include "inspect/draws/pixel_history.h"
 #include "inspect/explore/explorer.h"
-#include "viewers/draws/panes.h"
+#include "viewers/panes.h"
 #include "viewers/parts/row_tree.h"
 
 namespace gpuscope::viewers {
@@ -78,7 +78,6 @@ Row rowOf(const PixelHistory::Entry& entry) {
 class HistoryPane : public Pane {
 public:
     explicit HistoryPane(Context& context) : Pane(context, "History") {
-        context.hasHistory = true;
         pixel_->setPlaceholderText("x, y");
         pixel_->setMaximumWidth(110);
         rows_->setItemDelegateForColumn(kSwatchColumn, new Swatches(rows_));
@@ -120,7 +119,7 @@ private:
                 show(question, history);
             };
         };
-        context_.replays.ask(this, work, slot_->offerRetry([this] { ask(*asked_); }));
+        thread_.ask(this, work, slot_->offerRetry([this] { ask(*asked_); }));
     }
 
     void show(const PixelQuestion& question, const std::shared_ptr<const PixelHistory>& history) {
@@ -136,6 +135,7 @@ private:
         slot_->showContent();
     }
 
+    CaptureThread& thread_ = context_.addThread("Following the pixel", Needs::OnlyState);
     QLineEdit* pixel_ = makeEntry("The pixel to follow", [this] { askForTyped(); });
     QToolButton* allFrames_ = makeToggle("Earlier frames too", "Follow the pixel from the first event", false, [this] {
         if (asked_) ask(*asked_);
@@ -146,8 +146,7 @@ private:
     std::optional<PixelQuestion> asked_;
 };
 
+const Docked<HistoryPane> kDocked{{FileKind::Capture, Quarter::Hardware, 6}};
+
 }  // namespace
-
-Pane* makeHistoryPane(Context& context) { return new HistoryPane(context); }
-
 }  // namespace gpuscope::viewers

@@ -7,7 +7,7 @@
 #include "inspect/draws/mesh.h"
 #include "inspect/explore/explorer.h"
 #include "viewers/draws/mesh_preview.h"
-#include "viewers/draws/panes.h"
+#include "viewers/panes.h"
 #include "viewers/parts/row_tree.h"
 
 namespace gpuscope::viewers {
@@ -182,7 +182,7 @@ private:
                                      : "is in no primitive"}});
     }
 
-    CaptureThread& replays_ = context_.addThread("Listing the mesh");
+    CaptureThread& replays_ = context_.addThread("Listing the mesh", Needs::OnlyState);
     Background& drawing_ = context_.addThread("Drawing the mesh").background();
     QComboBox* side_ = makeChoice({"Inputs", "Outputs"}, "Before or after the shaders", [this] {
         resetCamera();
@@ -201,8 +201,7 @@ private:
     std::optional<size_t> awaitedPrimitive_;
 };
 
+const Docked<MeshPane> kDocked{{FileKind::Capture, Quarter::Code, 7}};
+
 }  // namespace
-
-Pane* makeMeshPane(Context& context) { return new MeshPane(context); }
-
 }  // namespace gpuscope::viewers

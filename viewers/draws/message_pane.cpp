@@ -3,7 +3,7 @@
 
 #include "inspect/draws/observations.h"
 #include "inspect/explore/explorer.h"
-#include "viewers/draws/panes.h"
+#include "viewers/panes.h"
 #include "viewers/parts/row_tree.h"
 
 namespace gpuscope::viewers {
@@ -83,8 +83,7 @@ private:
     bool isAsked_ = false;
 };
 
+const Docked<MessagePane> kDocked{{FileKind::Capture, Quarter::Usage, 3}};
+
 }  // namespace
-
-Pane* makeMessagePane(Context& context) { return new MessagePane(context); }
-
 }  // namespace gpuscope::viewers

@@ -5,7 +5,7 @@
 
 #include "inspect/draws/observations.h"
 #include "inspect/explore/explorer.h"
-#include "viewers/draws/panes.h"
+#include "viewers/panes.h"
 #include "viewers/parts/dialogs.h"
 #include "viewers/parts/row_tree.h"
 
@@ -119,8 +119,7 @@ private:
     bool isReversed_ = false;
 };
 
+const Docked<TimingPane> kDocked{{FileKind::Capture, Quarter::Usage, 2}};
+
 }  // namespace
-
-Pane* makeTimingPane(Context& context) { return new TimingPane(context); }
-
 }  // namespace gpuscope::viewers

@@ -178,8 +178,7 @@ private:
     std::shared_ptr<const Lines> matches_;  // In place of all calls.
 };
 
+const Docked<CallPane> kDocked{{FileKind::Capture, Quarter::Code, 3}};
+
 }  // namespace
-
-Pane* makeCallPane(Context& context) { return new CallPane(context); }
-
 }  // namespace gpuscope::viewers

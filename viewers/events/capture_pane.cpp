@@ -80,8 +80,8 @@ Row verdictOf(const ReplayResult& result) {
 
 Row checkOfRuns(Explorer& explorer) {
     std::vector<Row> runs;
-    for (const std::string& name : explorer.runNames()) {
-        const CheckReport check = checkRun(explorer.radeonRun(name)->data());
+    for (const ListedRun& run : listRuns(explorer.session())) {
+        const CheckReport check = checkRun(explorer.radeonRun(run.name)->data());
         std::vector<Row> rows;
         for (const PlacedFinding& placed : check.findings) {
             const std::optional<EventId> event = placed.submission.event;
@@ -89,7 +89,7 @@ Row checkOfRuns(Explorer& explorer) {
                 findingRow(placed, event ? std::optional(Link{Link::To::Event, uint64_t(*event)}) : std::nullopt));
         }
         runs.push_back(
-            group(toQt(name), rows,
+            group(toQt(run.name), rows,
                   counted(rows.size() + check.findingsLeftOut, "finding") + " in " + counted(check.packets, "packet"),
                   rows.empty() ? Tone::Good : Tone::Bad));
     }
@@ -164,11 +164,17 @@ private:
         const QString frames =
             QInputDialog::getText(this, "Save frames", "A frame, or a range such as 3-5", QLineEdit::Normal,
                                   QString::number(report_ && report_->event ? report_->event->frame : 0));
-        const QString path =
-            frames.isEmpty() ? frames : askForNewFile(this, "Save frames", "frames.gscope", "Captures (*.gscope)");
+        if (frames.isEmpty()) return;
+        FrameRange range;
+        try {
+            range = FrameRange::parse(frames.trimmed().toStdString());
+        } catch (const std::runtime_error& error) {
+            return showError(this, error.what());
+        }
+        const QString path = askForNewFile(this, "Save frames", "frames.gscope", "Captures (*.gscope)");
         if (path.isEmpty()) return;
         run("Frames not saved", [=](Explorer& explorer) {
-            cutFrames(explorer.session().file(), path.toStdString(), FrameRange::parse(frames.toStdString()));
+            cutFrames(explorer.session().file(), path.toStdString(), range);
             return group("Frames saved", {}, path, Tone::Good);
         });
     }
@@ -192,8 +198,7 @@ private:
     std::map<QString, Row> results_;
 };
 
+const Docked<CapturePane> kDocked{{FileKind::Capture, Quarter::Code, 5}};
+
 }  // namespace
-
-Pane* makeCapturePane(Context& context) { return new CapturePane(context); }
-
 }  // namespace gpuscope::viewers

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "inspect/explore/explorer.h"
+#include "viewers/parts/dialogs.h"
 #include "viewers/parts/row_tree.h"
 
 namespace gpuscope::viewers {
@@ -15,8 +16,8 @@ struct ShownEvents {
     std::shared_ptr<const Outline> outline;
     EventNotes notes;
     EventTree tree;
-    std::vector<uint64_t>
-        timeBefore;  // The sum for the events before each id that pass the filter. Empty with no times.
+    // The sum for the events before each id that pass the filter. Empty with no times.
+    std::vector<uint64_t> timeBefore;
     std::optional<std::vector<uint32_t>> slowestFirst;  // In place of the tree.
 
     Cell timeOf(uint32_t first, uint32_t last) const {
@@ -99,7 +100,6 @@ EventPane::EventPane(Context& context)
       filter_(makeEntry("Filter events", {})),
       onlyShaderWork_(makeToggle("Draws", "Only draws and dispatches", false, [this] { rebuild(); })),
       onlyBookmarks_(makeToggle("★", "Only bookmarks", false, [this] { rebuild(); })),
-      measure_(makeButton("µs", "Measure each event's time on the GPU", [this] { context_.measureTimings(); })),
       view_(new RowTree("Event tree", {{}}, context.follow)),
       slot_(new Slot(view_)) {
     connect(filter_, &QLineEdit::textEdited, [this] { rebuild(); });
@@ -111,13 +111,14 @@ EventPane::EventPane(Context& context)
         sortsByTime_ = column == 1 && !sortsByTime_;
         rebuild();
     };
-    setContent(makeStack({makeBar({filter_, onlyShaderWork_, onlyBookmarks_, measure_}), slot_}));
+    QToolButton* measure =
+        makeButton("µs", "Measure each event's time on the GPU", [this] { context_.measureTimings(); });
+    setContent(makeStack({makeBar({filter_, onlyShaderWork_, onlyBookmarks_, measure}), slot_}));
 }
 
 void EventPane::setOutline(std::shared_ptr<const Outline> outline, EventNotes notes) {
     outline_ = std::move(outline);
     notes_ = std::move(notes);
-    measure_->setVisible(bool(context_.measureTimings));
     rebuild();
 }
 
@@ -139,8 +140,10 @@ void EventPane::setNote(EventId event, const std::optional<std::string>& note) {
         saveNote(explorer.session(), event, note);
         return [this, notes = loadNotes(explorer.session())] { setOutline(outline_, notes); };
     };
-    context_.listings.ask(&saves_[event], work,
-                          [this](const std::string& reason) { setOrigin("not saved", toQt(reason), Tone::Bad); });
+    context_.listings.ask(&saves_[event], work, [this, note](const std::string& reason) {
+        showError(this, fmt::format("the {} was not saved: {}",
+                                    note && !note->empty() ? "note '" + *note + "'" : "bookmark", reason));
+    });
 }
 
 void EventPane::focusFilter() {

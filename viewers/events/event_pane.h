@@ -28,7 +28,7 @@ private:
     void rebuild();
 
     QLineEdit* filter_;
-    QToolButton *onlyShaderWork_, *onlyBookmarks_, *measure_;
+    QToolButton *onlyShaderWork_, *onlyBookmarks_;
     RowTree* view_;
     Slot* slot_;
     std::shared_ptr<const inspect::Outline> outline_;

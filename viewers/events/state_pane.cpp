@@ -80,7 +80,10 @@ private:
     void markChange(Row& row, const Item& item, std::vector<Item> replay::EventState::* list) const {
         if (!report_->earlier || !report_->earlier->state) return;
         const std::vector<Item>& earlier = (*report_->earlier->state).*list;
-        const auto before = std::ranges::find_if(earlier, [&](const Item& each) { return keyOf(each) == keyOf(item); });
+        const auto isAlike = [&](const Item& each) { return keyOf(each) == keyOf(item); };
+        // Most are where they were, and a search for each of thousands of uniforms would hold up the window.
+        auto before = earlier.begin() + std::min(&item - ((*report_->state).*list).data(), std::ssize(earlier));
+        if (before == earlier.end() || !isAlike(*before)) before = std::ranges::find_if(earlier, isAlike);
         if (before != earlier.end() && isSame(*before, item)) return;
         row.cells[1].tone = Tone::Changed;
         row.cells[1].aside = ((before == earlier.end() ? "new" : "was " + textOf(*before)) +
@@ -137,8 +140,7 @@ private:
     RowTree* tree_ = new RowTree("State tree", {{"Name", 230}, {"Value"}}, context_.follow);
 };
 
+const Docked<StatePane> kDocked{{FileKind::Capture, Quarter::Hardware, 4}};
+
 }  // namespace
-
-Pane* makeStatePane(Context& context) { return new StatePane(context); }
-
 }  // namespace gpuscope::viewers

@@ -42,7 +42,7 @@ void Timeline::setResource(const std::string& resource) {
     resource_ = resource;
     uses_.clear();
     update();
-    context_.replays.background().drop(this);
+    thread_.background().drop(this);
     legend_->show(
         {{"Timeline", Tone::Text}, {resource.empty() ? "" : "find the uses of " + toQt(resource), Tone::Accent}});
     if (hasReplayedAll_ || outline_->events.size() <= kMostEventsUnasked) findUses();
@@ -62,7 +62,7 @@ void Timeline::findUses() {
             update();
         };
     };
-    context_.replays.ask(this, work, [this](const std::string& reason) {
+    thread_.ask(this, work, [this](const std::string& reason) {
         legend_->show({{"try again", Tone::Accent}, {toQt(reason), Tone::Bad}});
     });
 }

@@ -32,6 +32,7 @@ private:
     void paintEvents(QPainter& painter) const;
 
     Context& context_;
+    CaptureThread& thread_ = context_.addThread("Finding the uses");  // No picture waits for the whole replay.
     Caption* legend_ = new Caption;
     std::shared_ptr<const inspect::Outline> outline_;
     std::shared_ptr<const EventTimes> times_;

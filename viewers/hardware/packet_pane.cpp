@@ -157,8 +157,7 @@ private:
     bool wasAskedFor_ = false;  // Else findings come before it.
 };
 
+const Docked<PacketPane> kDocked{{FileKind::Capture, Quarter::Hardware, 2}, {FileKind::Packets, Quarter::Picture, 1}};
+
 }  // namespace
-
-Pane* makePacketPane(Context& context) { return new PacketPane(context); }
-
 }  // namespace gpuscope::viewers

@@ -63,8 +63,8 @@ private:
     std::vector<ShownRegister> shown_;
 };
 
+const Docked<RegisterPane> kDocked{{FileKind::Capture, Quarter::Hardware, 3},
+                                   {FileKind::Packets, Quarter::Hardware, 1}};
+
 }  // namespace
-
-Pane* makeRegisterPane(Context& context) { return new RegisterPane(context); }
-
 }  // namespace gpuscope::viewers

@@ -195,8 +195,8 @@ private:
     size_t chosenRow_ = 0;
 };
 
+const Docked<ResourcePane> kDocked{{FileKind::Capture, Quarter::Hardware, 1},
+                                   {FileKind::Packets, Quarter::Hardware, 2}};
+
 }  // namespace
-
-Pane* makeResourcePane(Context& context) { return new ResourcePane(context); }
-
 }  // namespace gpuscope::viewers

@@ -16,10 +16,18 @@ struct Outline;
 
 namespace gpuscope::viewers {
 
+class DebugSession;
+
+// A Surface may have no file, and a Workbench has none.
+enum class FileKind : uint8_t { Capture, Shaders, Packets, Surface, Workbench };
+
+// A thread that never asks for a texture's or a buffer's contents replays without the draws, which is far quicker.
+enum class Needs : uint8_t { Contents, OnlyState };
+
 // A thread with a connection of its own to the capture, which it opens on first use.
 class CaptureThread {
 public:
-    CaptureThread(std::string path, const char* activity);
+    CaptureThread(std::string path, const char* activity, Needs needs);
     ~CaptureThread();
 
     void ask(Background::Topic topic, std::function<Background::Delivery(inspect::Explorer&)> work,
@@ -30,6 +38,7 @@ public:
 
 private:
     std::string path_;
+    Needs needs_;
     std::unique_ptr<inspect::Explorer> explorer_;
     Background background_;  // Last, so that it stops first.
 };
@@ -38,20 +47,26 @@ private:
 using EventTimes = std::vector<std::pair<uint64_t, uint64_t>>;
 
 struct Context {
-    explicit Context(const std::string& file);
+    Context(const std::string& file, FileKind fileKind);
 
     // For work that must neither wait for the others nor hold them up. The window shows its progress and cancels it.
     // One that is never asked about the capture never opens it.
-    CaptureThread& addThread(const char* activity) { return threads_.emplace_back(path, activity); }
+    CaptureThread& addThread(const char* activity, Needs needs = Needs::Contents) {
+        return threads_.emplace_back(path, activity, needs);
+    }
     std::vector<Background*> threads();
+    // As replays.ask(), but also for a file that is no capture, whose explorer is null.
+    void askOfAnyFile(Background::Topic topic, std::function<Background::Delivery(inspect::Explorer*)> work,
+                      Background::Failure failed);
 
     const std::string path;
+    const FileKind kind;
 
 private:
     std::list<CaptureThread> threads_;
 
 public:
-    CaptureThread& replays;   // All that may need a replay.
+    CaptureThread& replays;   // Pictures and bytes.
     CaptureThread& listings;  // What the file alone answers, which must not wait for one.
     Background& tools;        // Short work that needs no capture.
 
@@ -69,9 +84,8 @@ public:
     // Puts them beside the events and on the timeline.
     std::function<void(std::shared_ptr<const EventTimes>)> showTimings;
 
-    // Set by the pane that does the work; the other panes offer it only then.
     std::function<void()> measureTimings;
-    bool hasHistory = false, hasWriters = false;  // Some pane reveals links to a History, or to a Writer.
+    std::weak_ptr<DebugSession> debugSession;  // The debugger's panes own it together.
 };
 
 }  // namespace gpuscope::viewers

@@ -5,12 +5,17 @@
 #include <QPushButton>
 #include <QShortcut>
 #include <QStackedLayout>
+#include <QTimer>
 
 #include "inspect/explore/event_report.h"
+#include "inspect/files.h"
+#include "viewers/parts/dialogs.h"
 
 namespace gpuscope::viewers {
 
-Slot::Slot(QWidget* content) : pages_(new QStackedLayout(this)), reason_(new QLabel), remedy_(new QPushButton) {
+Slot::Slot(QWidget* content)
+    : pages_(new QStackedLayout(this)), reason_(new QLabel), remedy_(new QPushButton), patience_(new QTimer(this)) {
+    connect(patience_, &QTimer::timeout, [this] { explain("Loading…"); });
     reason_->setTextFormat(Qt::PlainText);
     reason_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     reason_->setAlignment(Qt::AlignCenter);
@@ -33,14 +38,24 @@ Slot::Slot(QWidget* content) : pages_(new QStackedLayout(this)), reason_(new QLa
     pages_->addWidget(page);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     if (content) setContent(content);
+    explain("Loading…");
 }
 
 void Slot::setContent(QWidget* content) { pages_->addWidget(content); }
 
-void Slot::showContent() { pages_->setCurrentIndex(1); }
+void Slot::showContent() {
+    patience_->stop();
+    pages_->setCurrentIndex(1);
+}
+
+void Slot::awaitContent() {
+    if (!patience_->isActive()) patience_->start(std::chrono::milliseconds(300));
+}
 
 void Slot::explain(const QString& reason, const QString& remedy, std::function<void()> act) {
-    reason_->setText(reason.left(4000));
+    constexpr qsizetype kLongest = 4000;
+    patience_->stop();
+    reason_->setText(reason.left(kLongest));
     // A compiler's messages point at columns.
     const bool isLog = reason.contains('\n');
     reason_->setFont(isLog ? codeFont() : font());
@@ -62,12 +77,7 @@ Pane::Pane(Context& context, const QString& title) : context_(context), origin_(
     origin_->follow = context.follow;
     setObjectName(title);
     origin_->setFont(smallFont());
-    explain("Loading…");
-}
-
-void Pane::setReport(Report report) {
-    next_ = std::move(report);
-    if (isSeen_) refresh();
+    origin_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
 }
 
 bool Pane::refresh() {
@@ -117,6 +127,26 @@ void Pane::explainNoHardware(const std::string& reason) {
 void Pane::offerRun(Slot& slot, const QString& reason) {
     slot.explain(reason, formatted("Replay on {}", decode::kUsualChip),
                  [this] { context_.addRun(decode::kUsualChip); });
+}
+
+void Pane::exportFile(const QString& suggested, const QString& kinds, std::function<void(const std::string&)> write) {
+    const QString path = askForNewFile(this, "Export", suggested, kinds);
+    if (path.isEmpty()) return;
+    auto work = [this, write = std::move(write), path]() -> Background::Delivery {
+        write(path.toStdString());
+        return [this, path] { setOrigin("saved", path); };
+    };
+    context_.tools.request(&exports_.emplace_back(), work,
+                           [this](const std::string& reason) { showError(this, reason); });
+}
+
+void Pane::exportBytes(const QString& suggested, const QString& kinds, std::span<const std::byte> bytes,
+                       std::shared_ptr<const void> keeper) {
+    exportFile(suggested, kinds, [bytes, keeper = std::move(keeper)](const std::string& path) {
+        inspect::NewFile file(path);
+        file.write(bytes);
+        file.finish();
+    });
 }
 
 void Pane::explainNoState() {

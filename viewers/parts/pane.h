@@ -1,12 +1,15 @@
 // The frame of every view: a line on where its data came from, and either the view or the reason why it is empty.
 #pragma once
 
+#include <span>
+
 #include "viewers/parts/context.h"
 #include "viewers/parts/widgets.h"
 
 class QLabel;
 class QPushButton;
 class QStackedLayout;
+class QTimer;
 
 namespace gpuscope::inspect {
 struct EventReport;
@@ -23,6 +26,8 @@ public:
 
     void setContent(QWidget* content);
     void showContent();
+    // The content is out of date. It stays for a moment, so that a quick answer does not flicker.
+    void awaitContent();
     // With a button, where something can be done about it.
     void explain(const QString& reason, const QString& remedy = {}, std::function<void()> act = {});
     // For a request: it explains the failure, with a button to try again.
@@ -35,6 +40,7 @@ private:
     QLabel* reason_;
     QPushButton* remedy_;
     std::function<void()> act_;
+    QTimer* patience_;
 };
 
 class Pane : public Slot {
@@ -44,13 +50,14 @@ public:
     // The dock shows this as its title bar.
     Caption* origin() const { return origin_; }
 
-    // A pane that is out of sight puts off the work until it is shown.
-    void setReport(Report report);
+    // The work is put off until the pane is seen, or is asked to reveal or mark something.
+    void setReport(Report report) { next_ = std::move(report); }
+    // True also catches up with setReport().
     void setSeen(bool isSeen);
     bool isSeen() const { return isSeen_; }
     // There is no report to be had. A pane that does without one ignores this.
     virtual void showNothing(const QString& reason);
-    // The capture has got another run.
+    // The capture's runs may be others now.
     virtual void runsChanged() {}
     // False keeps the window open.
     virtual bool mayClose() { return true; }
@@ -72,6 +79,11 @@ protected:
     void explainNoState();
     // With a button that adds a run on the usual chip.
     void offerRun(Slot& slot, const QString& reason);
+    // Asks for a new file as askForNewFile() does, and has `write` fill it on another thread.
+    void exportFile(const QString& suggested, const QString& kinds, std::function<void(const std::string& path)> write);
+    // `keeper` owns the bytes.
+    void exportBytes(const QString& suggested, const QString& kinds, std::span<const std::byte> bytes,
+                     std::shared_ptr<const void> keeper);
 
     Context& context_;
     Report report_;
@@ -80,6 +92,7 @@ private:
     Caption* origin_;
     Report next_;
     bool isSeen_ = false;
+    std::list<char> exports_;  // Each one's address is a topic, so that no export replaces another.
 };
 
 }  // namespace gpuscope::viewers

@@ -71,7 +71,8 @@ QColor colourOf(Tone tone, int alpha) {
 
 QFont codeFont() {
     QFont font("DejaVu Sans Mono");
-    font.setStyleHint(QFont::Monospace);
+    // Code has no kerning or ligatures, and shaping it costs a quarter of a repaint. Scripts that need it still get it.
+    font.setStyleHint(QFont::Monospace, QFont::PreferNoShaping);
     return sized(font, 11);
 }
 

@@ -43,7 +43,8 @@ void Caption::show(std::vector<Part> parts) {
     std::erase_if(parts_, [](const Part& part) { return part.text.isEmpty(); });
     for (Part& part : parts_) part.text = part.text.left(kLongest).replace('\n', ' ');
     setToolTip(plainTip(text()));
-    updateGeometry();
+    // One that expands has the same size hint for any text, and a new layout reaches up to the whole window.
+    if (sizePolicy().horizontalPolicy() != QSizePolicy::Expanding) updateGeometry();
     update();
 }
 

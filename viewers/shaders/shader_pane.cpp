@@ -81,7 +81,7 @@ private:
             stages_->addTab(plainCaption(toQt(each.shader.hardwareStage + ' ' + each.shader.name).trimmed()));
         stages_->setCurrentIndex(int(report_->notableShader()));
         if (report_->shaders.empty()) {
-            for (const SourceFile& source : report_->sources) stages_->addTab(toQt(source.name));
+            for (const SourceFile& source : report_->sources) stages_->addTab(plainCaption(toQt(source.name)));
             stages_->setCurrentIndex(stages_->count() - 1);
         }
         for (int tab = 0; tab < stages_->count(); ++tab)
@@ -188,8 +188,7 @@ private:
     bool sharesColumns_ = true;  // Until the user moves a divider.
 };
 
+const Docked<ShaderPane> kDocked{{FileKind::Capture, Quarter::Code, 1}, {FileKind::Shaders, Quarter::Code, 1}};
+
 }  // namespace
-
-Pane* makeShaderPane(Context& context) { return new ShaderPane(context); }
-
 }  // namespace gpuscope::viewers

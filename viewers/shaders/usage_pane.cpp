@@ -87,10 +87,9 @@ QString factsOf(const AnalysedShader& analysed) {
     return facts.join(" · ");
 }
 
-QLabel* makeParagraph(const QString& text, QPalette::ColorRole role) {
+QLabel* makeParagraph(QPalette::ColorRole role) {
     auto* label = new QLabel;
     label->setTextFormat(Qt::PlainText);
-    label->setText(text);
     label->setForegroundRole(role);
     label->setWordWrap(true);
     label->setFont(smallFont());
@@ -114,8 +113,12 @@ public:
         pressure_->onPick = [this](uint32_t instruction) {
             context_.follow({Link::To::Instructions, index_, 0, {instruction}});
         };
-        page_ = makeStack({figures, pressure_, occupancy});
-        static_cast<QBoxLayout*>(page_->layout())->setStretchFactor(pressure_, 1);
+        call_->follow = context.follow;
+        call_->setFont(smallFont());
+        page_ = makeStack({figures, pressure_, occupancy, call_, advice_, facts_});
+        auto* layout = static_cast<QBoxLayout*>(page_->layout());
+        layout->setStretchFactor(pressure_, 1);
+        layout->addStretch();
         page_->setBackgroundRole(QPalette::Base);
         auto* scroller = new QScrollArea;
         scroller->setWidgetResizable(true);
@@ -146,47 +149,55 @@ private:
                         {shown_->usage.allocationIsEstimated ? "" : "allocation"},
                         {"derived", Tone::Changed, true},
                         {"all else"}});
-        // One of its captions may be in the middle of a click.
-        if (notes_) notes_->setParent(nullptr), notes_->deleteLater();
-        notes_ = makeStack({});
-        if (const size_t busiest = report_->notableShader(); index == report_->mainShader() && index != busiest) {
-            auto* call = new Caption(
-                {{"The registers are for the function that it calls,"},
-                 {.text = toQt(report_->shaders[busiest].shader.name), .link = Link{Link::To::Instructions, busiest}}});
-            call->follow = context_.follow;
-            call->setFont(smallFont());
-            notes_->layout()->addWidget(call);
-        }
-        for (const Advice& advice : shown_->usage.advice) {
-            auto* heading = new Caption(
-                {{toQt(advice.id), Tone::Changed, true},
-                 {advice.instructions.empty() ? "" : "show " + counted(advice.instructions.size(), "instruction"),
-                  Tone::Accent}});
-            heading->setObjectName("Advice " + toQt(advice.id));
-            heading->setFont(smallFont());
-            heading->setCursor(advice.instructions.empty() ? Qt::ArrowCursor : Qt::PointingHandCursor);
-            heading->onClick = [this, link = Link{Link::To::Instructions, index, 0, advice.instructions}] {
-                context_.follow(link);
-            };
-            notes_->layout()->addWidget(heading);
-            notes_->layout()->addWidget(makeParagraph(toQt(advice.finding + ' ' + advice.remedy), QPalette::Text));
-        }
-        notes_->layout()->addWidget(makeParagraph(factsOf(*shown_), QPalette::PlaceholderText));
-        static_cast<QBoxLayout*>(notes_->layout())->addStretch();
-        page_->layout()->addWidget(notes_);
+        const size_t busiest = report_->notableShader();
+        call_->show(
+            {{"The registers are for the function that it calls,"},
+             {.text = toQt(report_->shaders[busiest].shader.name), .link = Link{Link::To::Instructions, busiest}}});
+        call_->setVisible(index == report_->mainShader() && index != busiest);
+        showAdvice(shown_->usage.advice);
+        facts_->setText(factsOf(*shown_));
         page_->update();
         showContent();
     }
 
+    // The widgets are used again, as making them anew was a large part of a step to another draw.
+    void showAdvice(const std::vector<Advice>& all) {
+        while (notes_.size() < all.size()) {
+            const auto [heading, paragraph] = notes_.emplace_back(new Caption, makeParagraph(QPalette::Text));
+            heading->setFont(smallFont());
+            advice_->layout()->addWidget(heading);
+            advice_->layout()->addWidget(paragraph);
+        }
+        for (size_t i = 0; i < notes_.size(); ++i) {
+            const auto [heading, paragraph] = notes_[i];
+            heading->setVisible(i < all.size());
+            paragraph->setVisible(i < all.size());
+            if (i >= all.size()) continue;
+            const Advice& advice = all[i];
+            heading->setObjectName("Advice " + toQt(advice.id));
+            heading->show(
+                {{toQt(advice.id), Tone::Changed, true},
+                 {advice.instructions.empty() ? "" : "show " + counted(advice.instructions.size(), "instruction"),
+                  Tone::Accent}});
+            heading->onClick = [this, i] {
+                context_.follow({Link::To::Instructions, index_, 0, shown_->usage.advice[i].instructions});
+            };
+            if (advice.instructions.empty()) heading->onClick = {};
+            paragraph->setText(toQt(advice.finding + ' ' + advice.remedy));
+        }
+    }
+
     PressureChart* pressure_ = new PressureChart;
     QWidget* page_ = nullptr;
-    QWidget* notes_ = nullptr;
+    Caption* call_ = new Caption;
+    QWidget* advice_ = makeStack({});
+    std::vector<std::pair<Caption*, QLabel*>> notes_;  // In advice_; the spare ones are hidden.
+    QLabel* facts_ = makeParagraph(QPalette::PlaceholderText);
     const AnalysedShader* shown_ = nullptr;
     size_t index_ = 0;
 };
 
+const Docked<UsagePane> kDocked{{FileKind::Capture, Quarter::Usage, 1}, {FileKind::Shaders, Quarter::Usage, 1}};
+
 }  // namespace
-
-Pane* makeUsagePane(Context& context) { return new UsagePane(context); }
-
 }  // namespace gpuscope::viewers

@@ -46,7 +46,13 @@ void SurfaceView::forget() {
     bytes_.reset();
 }
 
-void SurfaceView::showLoading() { pictureCaption_->show({{"Picture", Tone::Text}, {"loading…", Tone::Changed}}); }
+void SurfaceView::showLoading() {
+    pictureCaption_->show({{"Picture", Tone::Text}, {"loading…", Tone::Changed}});
+    if (loaded_) return;
+    pictureSlot_->awaitContent();
+    memorySlot_->awaitContent();
+    details_->clear({});
+}
 
 void SurfaceView::showFailure() {
     forget();

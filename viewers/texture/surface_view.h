@@ -31,7 +31,7 @@ public:
     const std::shared_ptr<const LoadedPicture>& loaded() const { return loaded_; }
     const std::shared_ptr<const inspect::TextureMemory>& bytes() const { return bytes_; }
 
-    // What is in sight stays until the next show(), but no longer answers the pointer.
+    // What is in sight stays for now, but no longer answers the pointer.
     void forget();
     void showLoading();
     void showFailure();

@@ -9,7 +9,6 @@
 #include "inspect/draws/overlay.h"
 #include "inspect/explore/outline.h"
 #include "inspect/explore/shown_bytes.h"
-#include "inspect/files.h"
 #include "viewers/panes.h"
 #include "viewers/parts/dialogs.h"
 #include "viewers/texture/surface_view.h"
@@ -126,13 +125,6 @@ private:
         return button;
     }
 
-    // A file that is no capture has no explorer.
-    void ask(Background::Topic topic, const std::function<Delivery(Explorer*)>& work, Background::Failure failed) {
-        if (report_->dumpedSurface)
-            return context_.replays.background().request(topic, [work] { return work(nullptr); }, std::move(failed));
-        context_.replays.ask(topic, [work](Explorer& explorer) { return work(&explorer); }, std::move(failed));
-    }
-
     void present() override {
         for (Background::Topic topic :
              std::initializer_list<Background::Topic>{&view_.pictureSlot(), &view_.memorySlot(), list_})
@@ -177,12 +169,12 @@ private:
         view_.showLoading();
         context_.replays.background().drop(&view_.memorySlot());
         auto work = [this, report = report_, index = chosen_, options = controls_.options(),
-                     readAs = controls_.reinterpretation(), mayTurn, overlay = controls_.drawOverlay(),
-                     hasHistory = context_.hasHistory](Explorer* explorer) -> Delivery {
+                     readAs = controls_.reinterpretation(), mayTurn,
+                     overlay = controls_.drawOverlay()](Explorer* explorer) -> Delivery {
             auto loaded = std::make_shared<LoadedPicture>(pictureFor(explorer, *report, index, options, readAs));
             const std::optional<replay::Binding>& binding = report->textures[index].binding;
-            loaded->hasHistory = hasHistory && binding && isTarget(*binding) && readAs.empty() &&
-                                 options.level == binding->level && options.layer == binding->layer;
+            loaded->hasHistory = binding && isTarget(*binding) && readAs.empty() && options.level == binding->level &&
+                                 options.layer == binding->layer;
             if (overlay)
                 paintOverlay(*loaded, explorer->session(), {report->selection.event, *overlay, binding->resource.id});
             loaded->pyramid = std::make_shared<Pyramid>(std::move(loaded->shown.pixels), loaded->shown.bottomUp);
@@ -191,7 +183,7 @@ private:
                 pinAwaited(mayTurn);
             };
         };
-        ask(&view_.pictureSlot(), work, [this](const std::string& reason) {
+        context_.askOfAnyFile(&view_.pictureSlot(), work, [this](const std::string& reason) {
             origin()->show({});
             view_.showFailure();
             view_.pictureSlot().explain(sentence(reason), "Try again", [this] { loadPicture(); });
@@ -236,8 +228,8 @@ private:
                 context_.follow(link);
             };
         };
-        ask(&view_.memorySlot(), work,
-            [this](const std::string& reason) { view_.memorySlot().explain(sentence(reason)); });
+        context_.askOfAnyFile(&view_.memorySlot(), work,
+                              [this](const std::string& reason) { view_.memorySlot().explain(sentence(reason)); });
     }
 
     void loadMemoryPicture() {
@@ -253,7 +245,7 @@ private:
                 describe();
             };
         };
-        ask(&view_.memorySlot(), work, view_.memorySlot().offerRetry([this] { loadPicture(); }));
+        context_.askOfAnyFile(&view_.memorySlot(), work, view_.memorySlot().offerRetry([this] { loadPicture(); }));
     }
 
     // One at a time, so that a picture that the user asks for need not wait for all.
@@ -261,12 +253,14 @@ private:
         if (index >= report_->textures.size()) return;
         auto work = [this, report = report_, index](Explorer* explorer) -> Delivery {
             const EventTexture& each = report->textures[index];
+            constexpr uint32_t kWidestRead = 2048;
             ViewOptions options;
             if (each.binding) {
                 const replay::Resource& resource = each.binding->resource;
                 options.level = each.binding->level;
                 options.layer = each.binding->layer;
-                while (options.level + 1 < resource.levels && resource.width >> options.level > 2048) ++options.level;
+                while (options.level + 1 < resource.levels && resource.width >> options.level > kWidestRead)
+                    ++options.level;
             }
             QImage image;
             try {
@@ -281,7 +275,7 @@ private:
                 loadThumbnail(index + 1);
             };
         };
-        ask(list_, work, [](const std::string&) {});
+        context_.askOfAnyFile(list_, work, [](const std::string&) {});
     }
 
     void describe() {
@@ -300,36 +294,19 @@ private:
         origin()->show(std::move(parts));
     }
 
-    void save(const QString& suggested, const QString& kinds,
-              const std::function<void(const std::string& path)>& write) {
-        const QString path = askForNewFile(this, "Export", suggested, kinds);
-        if (path.isEmpty()) return;
-        auto work = [this, write, path]() -> Delivery {
-            write(path.toStdString());
-            return [this, path] { setOrigin("saved", path); };
-        };
-        context_.tools.request(&saves_.emplace_back(), work,
-                               [this](const std::string& reason) { showError(this, reason); });
-    }
-
     void exportPicture() {
         const std::shared_ptr<const LoadedPicture> loaded = view_.loaded();
         if (!loaded) return showError(this, "there is no picture to export");
         if (loaded->shown.hasGaps)
             return showError(this, "some of this picture's bytes are unknown, and a file cannot say which");
-        save("texture.png", "PNG (*.png);;OpenEXR (*.exr);;DDS (*.dds);;Bytes in linear order (*.raw)",
-             [loaded](const std::string& path) { writeImage(path, loaded->shown.level.image); });
+        exportFile("texture.png", "PNG (*.png);;OpenEXR (*.exr);;DDS (*.dds);;Bytes in linear order (*.raw)",
+                   [loaded](const std::string& path) { writeImage(path, loaded->shown.level.image); });
     }
 
     void exportMemory() {
         const std::shared_ptr<const TextureMemory> bytes = view_.bytes();
         if (!bytes) return showError(this, "this texture's place in memory is not known");
-        save("tiled.raw", "Bytes, with zeros for padding and for what is unknown (*.raw)",
-             [bytes](const std::string& path) {
-                 NewFile file(path);
-                 file.write(bytes->bytes);
-                 file.finish();
-             });
+        exportBytes("tiled.raw", "Bytes, with zeros for padding and for what is unknown (*.raw)", bytes->bytes, bytes);
     }
 
     TextureControls controls_;
@@ -338,11 +315,9 @@ private:
     size_t chosen_ = 0;
     bool followsName_ = false;
     std::optional<Link> awaited_;  // A pixel or a texel, to pin once its picture is loaded.
-    std::list<char> saves_;        // Each one's address is a topic, so that no export replaces another.
 };
 
+const Docked<TexturePane> kDocked{{FileKind::Capture, Quarter::Picture, 1}, {FileKind::Surface, Quarter::Picture, 1}};
+
 }  // namespace
-
-Pane* makeTexturePane(Context& context) { return new TexturePane(context); }
-
 }  // namespace gpuscope::viewers

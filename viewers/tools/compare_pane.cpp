@@ -6,6 +6,7 @@
 #include <QToolButton>
 
 #include "inspect/explore/comparison.h"
+#include "inspect/explore/outline.h"
 #include "viewers/hardware/address_links.h"
 #include "viewers/panes.h"
 #include "viewers/parts/row_tree.h"
@@ -130,7 +131,7 @@ public:
     void runsChanged() override { listRuns(); }
 
 private:
-    bool isCapture() const { return bool(context_.outline); }
+    bool isCapture() const { return context_.kind == FileKind::Capture; }
     std::string otherPath() const { return file_->text().trimmed().toStdString(); }
 
     void present() override {
@@ -174,10 +175,7 @@ private:
                 pictures ? pictures_->show(pictures, titles) : pictures_->explain(whyNone);
             };
         };
-        Background::Failure failed = slot_->offerRetry([this] { compare(); });
-        if (!isCapture())
-            return context_.replays.background().request(this, [work] { return work(nullptr); }, std::move(failed));
-        context_.replays.ask(this, [work](Explorer& explorer) { return work(&explorer); }, std::move(failed));
+        context_.askOfAnyFile(this, work, slot_->offerRetry([this] { compare(); }));
     }
 
     void offerChoices() {
@@ -196,7 +194,7 @@ private:
                      path = otherPath().empty() ? context_.path : otherPath()]() -> Delivery {
             std::vector<std::string> names;
             if (isOwnCapture || namesCapture(path))
-                names = Explorer(path).runNames();
+                for (const ListedRun& run : inspect::listRuns(Session(path))) names.push_back(run.name);
             else
                 for (const decode::Chip& chip : decode::virtualChips()) names.emplace_back(chip.name);
             return [this, names] {
@@ -241,8 +239,7 @@ private:
     Slot* slot_ = new Slot;
 };
 
+const Docked<ComparePane> kDocked{{FileKind::Capture, Quarter::Code, 4}, {FileKind::Shaders, Quarter::Code, 3}};
+
 }  // namespace
-
-Pane* makeComparePane(Context& context) { return new ComparePane(context); }
-
 }  // namespace gpuscope::viewers

@@ -132,9 +132,10 @@ public:
         setContent(makeStack(
             {makeBar({sources_, decoder_, chip_, hint_}), makeSplit(Qt::Vertical, {{pasted_, 1}, {slot_, 5}})}));
         showContent();
+        decode();
     }
 
-    void showNothing(const QString&) override {}
+    void showNothing(const QString&) override { loadPlugins(); }
 
 private:
     void present() override {
@@ -150,6 +151,10 @@ private:
         sources_->setCurrentIndex(previous < sources_->count() ? previous : 0);
         sources_->setVisible(sources_->count() > 1);
         decode();
+        loadPlugins();
+    }
+
+    void loadPlugins() {
         if (std::exchange(hasPlugins_, true)) return;
         auto work = [this]() -> Delivery { return [this, &registry = loadedPlugins()] { addPlugins(registry); }; };
         context_.tools.request(this, work,
@@ -209,8 +214,9 @@ private:
     Slot* slot_ = new Slot(table_);
 };
 
+const Docked<DecodePane> kDocked{{FileKind::Capture, Quarter::Hardware, 5},
+                                 {FileKind::Packets, Quarter::Hardware, 3},
+                                 {FileKind::Workbench, Quarter::Code, 2}};
+
 }  // namespace
-
-Pane* makeDecodePane(Context& context) { return new DecodePane(context); }
-
 }  // namespace gpuscope::viewers

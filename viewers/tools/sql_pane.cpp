@@ -87,8 +87,7 @@ private:
     Slot* slot_ = new Slot(table_);
 };
 
+const Docked<SqlPane> kDocked{{FileKind::Capture, Quarter::Code, 6}};
+
 }  // namespace
-
-Pane* makeSqlPane(Context& context) { return new SqlPane(context); }
-
 }  // namespace gpuscope::viewers

@@ -34,6 +34,9 @@ constexpr Language kLanguages[] = {
     {"GLSL fragment", "fragment", ".frag"}, {"GLSL compute", "compute", ".comp"},
     {"GLSL geometry", "geometry", ".geom"}, {"shader_test", "shader_test", ".shader_test"}};
 
+// In typing, after which the text is compiled.
+constexpr int kPauseMilliseconds = 500;
+
 constexpr const char* kFirstKernel = R"(kernel void scale(global float4* data, float factor)
 {
     data[get_global_id(0)] *= factor;
@@ -99,7 +102,7 @@ public:
         setText(kFirstKernel);
         pause_.setSingleShot(true);
         connect(&pause_, &QTimer::timeout, [this] { build(); });
-        editor_->onEdit = [this] { pause_.start(500); };
+        editor_->onEdit = [this] { pause_.start(kPauseMilliseconds); };
         connect(editor_, &QPlainTextEdit::modificationChanged, [this] { describe(); });
         origin()->setObjectName("Workbench origin");
         QWidget* bar = makeBar({makeFileButton(), language_, compiler_, options_,
@@ -113,7 +116,7 @@ public:
     void markCode(size_t shader, std::optional<uint32_t>) override { shader_ = shader; }
     void showNothing(const QString&) override {
         // A file that does not compile is one to edit.
-        if (!context_.outline && languageOf(toQt(context_.path)) < language_->count() &&
+        if (context_.kind == FileKind::Shaders && languageOf(toQt(context_.path)) < language_->count() &&
             !std::exchange(hasTaken_, true))
             open(toQt(context_.path));
     }
@@ -310,8 +313,9 @@ private:
     std::vector<Shader> built_;
 };
 
+const Docked<WorkbenchPane> kDocked{{FileKind::Capture, Quarter::Code, 2},
+                                    {FileKind::Shaders, Quarter::Code, 2},
+                                    {FileKind::Workbench, Quarter::Code, 1}};
+
 }  // namespace
-
-Pane* makeWorkbenchPane(Context& context) { return new WorkbenchPane(context); }
-
 }  // namespace gpuscope::viewers

@@ -1,12 +1,18 @@
-// Times the GUI, drawn by the CPU at 1600x900. Usage: gui_bench [CAPTURE [panes]]
-// With a capture: how soon it is on screen, and the memory that takes; then, if asked, how soon each pane is filled.
-// Without: frames of a huge texture and listing.
+// Times the GUI, drawn by the CPU at 1600x900. Usage: gui_bench [CAPTURE [EVENT]]
+// With a capture: how soon it is on screen, and the memory that takes. With an event too: how soon each pane is filled.
+// With neither: frames of a huge texture and listing.
 #include <sys/resource.h>
 
 #include <QAction>
 #include <QApplication>
+#include <QComboBox>
 #include <QElapsedTimer>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
 #include <QScrollBar>
+#include <QTimer>
+#include <QToolButton>
 
 #include "app/gui/window.h"
 #include "inspect/explore/event_report.h"
@@ -68,27 +74,116 @@ void timeListing() {
                [&](int frame) { listing.verticalScrollBar()->setValue(frame * 499); });
 }
 
-// Each pane is raised for the first time, and then the window steps through the events with the overview in sight.
-void timePanes(app::Window& window) {
-    const auto time = [&](const QString& what, const std::function<void()>& act) {
+// Keeps the longest time for which one event held the interface's thread.
+class Application : public QApplication {
+public:
+    using QApplication::QApplication;
+
+    bool notify(QObject* receiver, QEvent* event) override {
+        if (isInside_) return QApplication::notify(receiver, event);
+        const double start = cpuMilliseconds();
+        isInside_ = true;
+        const bool isHandled = QApplication::notify(receiver, event);
+        isInside_ = false;
+        longestHold = std::max(longestHold, cpuMilliseconds() - start);
+        return isHandled;
+    }
+
+    static inline double longestHold = 0;
+
+private:
+    bool isInside_ = false;
+};
+
+// No part of it that is in sight has a message in place of its content.
+bool isFilled(const Pane& pane) {
+    return pane.explanation().isEmpty() && std::ranges::all_of(pane.findChildren<QWidget*>(), [&](const QWidget* part) {
+               const auto* slot = dynamic_cast<const Slot*>(part);
+               return !slot || !slot->isVisibleTo(&pane) || slot->explanation().isEmpty();
+           });
+}
+
+// What a user does in a pane that waits to be asked.
+void use(Pane& pane) {
+    const auto enter = [&](const char* name, const char* text) {
+        auto* entry = pane.findChild<QLineEdit*>(name);
+        entry->setText(text);
+        Q_EMIT entry->returnPressed();
+    };
+    const QString title = pane.objectName();
+    if (title == "History") enter("The pixel to follow", "160, 120");
+    if (title == "SQL") enter("Query", "SELECT * FROM events");
+    if (title == "Decode") {
+        auto* words = pane.findChild<QComboBox*>("Words to decode");
+        words->setCurrentIndex(words->count() - 1);
+        Q_EMIT words->activated(words->currentIndex());
+    }
+    if (title == "Edit") {
+        pane.findChild<QPlainTextEdit*>()->appendPlainText("// An edit.");
+        pane.findChild<QToolButton*>("Replay with the edits (Ctrl+Return)")->click();
+    }
+    if (title == "Timings" || title == "Compare")
+        for (QPushButton* remedy : pane.findChildren<QPushButton*>())
+            if (remedy->isVisibleTo(&pane)) return remedy->click();
+}
+
+// The panes of the overview are timed from the start of the program. Each other is then raised for the first time and
+// used, and the window steps through the events. A pane that stays empty, as Mesh does for a kernel, gets no line.
+void timePanes(const app::Opening& opening, const QElapsedTimer& sinceStart) {
+    app::Window window(app::checked(opening));
+    window.show();
+    std::vector<Pane*> awaited = window.docks().panes();
+    const auto printFilled = [&] {
+        std::erase_if(awaited, [&](const Pane* pane) {
+            if (!pane->isSeen() || !isFilled(*pane)) return false;
+            fmt::print("{}, on opening: {} ms\n", pane->objectName().toStdString(), sinceStart.elapsed());
+            return true;
+        });
+    };
+    QTimer watch;
+    QObject::connect(&watch, &QTimer::timeout, printFilled);
+    watch.start(5);
+    window.waitUntilDrawn();
+    watch.stop();
+    printFilled();
+    fmt::print("All work, on opening: {} ms\n", sinceStart.elapsed());
+
+    const auto time = [&](const std::function<void()>& act) {
         QElapsedTimer clock;
         clock.start();
         const double start = cpuMilliseconds();
-        act();
+        Application::longestHold = 0;
+        QTimer::singleShot(0, &window, act);
+        QApplication::processEvents();
         window.waitUntilDrawn();
-        fmt::print("{:>26}: filled after {:5} ms, of which the interface's thread worked {:4.0f}\n", what.toStdString(),
-                   clock.elapsed(), cpuMilliseconds() - start);
+        return fmt::format("{} ms ({:.0f}, {:.0f})", clock.elapsed(), cpuMilliseconds() - start,
+                           Application::longestHold);
     };
-    for (Pane* pane : window.docks().panes())
-        if (!pane->isSeen()) time(pane->objectName(), [&] { window.docks().raise(pane); });
-    window.docks().arrange(app::kPresets[0]);
-    window.waitUntilDrawn();
-    for (const char* keys : {"F3", "Shift+F3"})
-        for (QAction* action : window.findChildren<QAction*>())
-            if (action->shortcut() == QKeySequence(keys)) time(action->iconText(), [&] { action->trigger(); });
+    const Caption* heading = static_cast<Caption*>(window.findChild<QWidget*>("Heading"));
+    for (const char* keys : {"Shift+F3", "F3"}) {
+        const QList<QAction*> actions = window.findChildren<QAction*>();
+        QAction* step = *std::ranges::find(actions, QKeySequence(keys), &QAction::shortcut);
+        const std::string name = step->iconText().toStdString();
+        const qint64 start = sinceStart.elapsed();
+        const auto printReport = [&] {
+            if (!watch.isActive() || heading->text().endsWith("replaying…")) return;
+            watch.stop();
+            fmt::print("{}, all but pictures and bytes: {} ms\n", name, sinceStart.elapsed() - start);
+        };
+        watch.disconnect();
+        QObject::connect(&watch, &QTimer::timeout, printReport);
+        const std::string taken = time([&] { step->trigger(), watch.start(); });
+        printReport();
+        fmt::print("{}: {}\n", name, taken);
+    }
+    for (Pane* pane : awaited) {
+        const std::string taken = time([&] { window.docks().raise(pane), use(*pane); });
+        if (isFilled(*pane) || !pane->origin()->text().isEmpty())
+            fmt::print("{}: {}\n", pane->objectName().toStdString(), taken);
+    }
 }
 
-void timeOpening(const std::string& path, const QElapsedTimer& clock, bool withPanes) {
+void timeOpening(const std::string& path, const QElapsedTimer& clock) {
     app::Window window(app::checked({path}));
     window.show();
     const auto* events = window.findChild<QTreeView*>("Event tree");
@@ -100,7 +195,6 @@ void timeOpening(const std::string& path, const QElapsedTimer& clock, bool withP
     getrusage(RUSAGE_SELF, &usage);
     fmt::print("events on screen after {} ms, all panes after {} ms; at most {} MB\n", listed, clock.elapsed(),
                usage.ru_maxrss / 1000);
-    if (withPanes) timePanes(window);
 }
 
 }  // namespace
@@ -109,9 +203,11 @@ int main(int argc, char** argv) {
     QElapsedTimer clock;
     clock.start();
     qputenv("QT_QPA_PLATFORM", "offscreen");
-    const QApplication application(argc, argv);
+    qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString&) {});  // It misses a window manager.
+    const Application application(argc, argv);
     applyTheme(Theme::Dark);
-    if (argc > 1) return timeOpening(argv[1], clock, argc > 2), 0;
+    if (argc > 2) return timePanes({argv[1], std::stoull(argv[2])}, clock), 0;
+    if (argc > 1) return timeOpening(argv[1], clock), 0;
     timeTexture();
     timeListing();
 }
