@@ -95,6 +95,7 @@ TEST_F(Files, ASwappedPictureIsComparedAndExportedTheRightWayUp) {
     EXPECT_TRUE(readFile(folder_.path("gui.png")) == readFile(folder_.path("cli.png")));
     clickTab("Compare");
     enter("Other event", "16");
+    EXPECT_THAT(rows("Differences"), HasSubstr("is the same"));
     EXPECT_TRUE(find<Canvas>("Compared picture A")->picture()->bottomUp());
 }
 

@@ -55,7 +55,7 @@ public:
         for (const decode::Chip* chip : debuggableChips()) chips_->addItem(toQt(chip->name));
         item_->setFixedWidth(110);
         for (QWidget* control :
-             std::initializer_list<QWidget*>{new Caption({{"  Work-item"}}), item_, profiles_, chips_, functions_})
+             std::initializer_list<QWidget*>{new Caption({{"  Work-item"}}), item_, profiles_, chips_})
             bar->layout()->addWidget(control);
         static_cast<QBoxLayout*>(bar->layout())->addStretch();
 
@@ -67,7 +67,7 @@ public:
         for (Caption* caption : {sourceCaption_, isaCaption_}) caption->setFont(smallFont());
         status_->setObjectName("Debugger status");
         isaCaption_->setObjectName("Debugger legend");
-        setContent(makeStack({bar, makeBar({status_, nullptr}),
+        setContent(makeStack({bar, makeBar({status_, nullptr, functions_}),
                               makeSplit(Qt::Horizontal, {{makeStack({sourceCaption_, sourceSlot_}), 46},
                                                          {makeStack({isaCaption_, isa_}), 54}})}));
     }

@@ -80,6 +80,7 @@ Rows differenceRows(const CaptureDifferences& found, const EventReport& report, 
     if (found.stoppedEarly)
         rows.push_back(
             {{{"Only the first " + counted(found.eventsCompared, "event") + " were compared.", Tone::Changed}}});
+    const size_t remarks = rows.size();
     const SubjectLinks links(report);
     for (const EventDifferences& pair : found.events) {
         std::vector<Row> sections = sectionRows(pair.differences, isOneEvent ? &links : nullptr);
@@ -100,6 +101,7 @@ Rows differenceRows(const CaptureDifferences& found, const EventReport& report, 
                             Rows::of(std::move(sections)),
                             found.events.size() == 1});
     }
+    if (remarks && rows.size() == remarks) rows.push_back({{{"What was compared is the same.", Tone::Good}}});
     return Rows::of(std::move(rows));
 }
 

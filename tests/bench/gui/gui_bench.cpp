@@ -176,6 +176,8 @@ void timePanes(const app::Opening& opening, const QElapsedTimer& sinceStart) {
         printReport();
         fmt::print("{}: {}\n", name, taken);
     }
+    // The first of the debugger's panes pays for loading the launch.
+    std::ranges::stable_partition(awaited, [](const Pane* pane) { return pane->objectName() == "Debugger"; });
     for (Pane* pane : awaited) {
         const std::string taken = time([&] { window.docks().raise(pane), use(*pane); });
         if (isFilled(*pane) || !pane->origin()->text().isEmpty())
