@@ -39,6 +39,7 @@ QLineEdit { background: %2; border: 1px solid %4; border-radius: 4px; padding: 2
 QLineEdit:focus { border-color: %7; }
 QCheckBox::indicator:unchecked { border: 1px solid %6; border-radius: 2px; background: %2; }
 QAbstractScrollArea { border: none; }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QHeaderView::section { background: %2; color: %6; border: none; border-bottom: 1px solid %4; padding: 2px 4px; }
 QScrollBar { background: %2; }
 QScrollBar:vertical { width: 10px; }
