@@ -58,28 +58,37 @@ Comparison compareWithFile(const std::string& path, const EventReport& report, c
         .titles = {report.event ? titleOf("", report.event->id, report.selection.run) : report.driver + " for " + own,
                    theirs.driver + " for " + chip},
         .differences = {.notes = {"a shader file has only shaders to compare"}},
-        .shaders = {shadersOf(report), shadersOf(theirs)},
-        .whyNoPictures = "a shader file has no pictures"};
+        .shaders = {shadersOf(report), shadersOf(theirs)}};
+}
+
+Selection selectionOn(Explorer& other, const Selection& mine, const OtherSide& side) {
+    Selection selection{side.event.value_or(mine.event),
+                        side.run.empty() ? mine.run : other.session().radeonRun(side.run).name};
+    const std::vector<ListedRun> runs = listRuns(other.session());
+    if (!std::ranges::count(runs, selection.run, &ListedRun::name)) selection.run = usualRun(runs);
+    return selection;
 }
 
 }  // namespace
 
 bool namesCapture(const std::string& path) { return path.ends_with(".gscope") || isCaptureFile(path); }
 
+Explorer* Comparisons::otherOf(Explorer* explorer, const std::string& path, const OtherSide& side) {
+    if (!explorer || side.path.empty() || side.path == path) return explorer;
+    if (opened_ && opened_->session().file().path() == side.path) return opened_.get();
+    if (!namesCapture(side.path)) return nullptr;
+    opened_ = std::make_unique<Explorer>(side.path);
+    opened_->session().needsOnlyState = explorer->session().needsOnlyState;
+    return opened_.get();
+}
+
 Comparison Comparisons::compare(Explorer* explorer, const std::string& path, const EventReport& report,
                                 const OtherSide& side) {
-    const bool isOtherFile = !side.path.empty() && side.path != path;
-    const bool isOpen = opened_ && opened_->session().file().path() == side.path;
-    if (!explorer || (isOtherFile && !isOpen && !namesCapture(side.path))) return compareWithFile(path, report, side);
-    if (isOtherFile && !isOpen) opened_ = std::make_unique<Explorer>(side.path);
-    Explorer& other = isOtherFile ? *opened_ : *explorer;
-
-    const Selection& mine = report.selection;
-    Selection selection{side.event.value_or(mine.event),
-                        side.run.empty() ? mine.run : other.session().radeonRun(side.run).name};
-    if (const std::vector<ListedRun> runs = listRuns(other.session());
-        !std::ranges::count(runs, selection.run, &ListedRun::name))
-        selection.run = usualRun(runs);
+    Explorer* const capture = otherOf(explorer, path, side);
+    if (!capture) return compareWithFile(path, report, side);
+    Explorer& other = *capture;
+    const bool isOtherFile = capture != explorer;
+    const Selection &mine = report.selection, selection = selectionOn(other, mine, side);
     if (side.allEvents || !report.event) {
         const auto sideOf = [](Explorer& each, const std::string& run) {
             return DiffSide{each.session().file().path(), {}, run.empty() ? std::nullopt : std::optional(run)};
@@ -87,8 +96,7 @@ Comparison Comparisons::compare(Explorer* explorer, const std::string& path, con
         return {.titles = {titleOf("", {}, mine.run), titleOf(isOtherFile ? side.path : "", {}, selection.run)},
                 .differences =
                     compareSides(sideOf(*explorer, mine.run), sideOf(other, selection.run), kMostDifferingEvents),
-                .shaders = {shadersOfRun(*explorer, mine.run), shadersOfRun(other, selection.run)},
-                .whyNoPictures = "pictures are compared for one event at a time"};
+                .shaders = {shadersOfRun(*explorer, mine.run), shadersOfRun(other, selection.run)}};
     }
 
     const EventReport theirs = other.report(selection);
@@ -102,13 +110,20 @@ Comparison Comparisons::compare(Explorer* explorer, const std::string& path, con
     if (!report.hardware || !theirs.hardware)
         comparison.differences.notes.emplace_back(
             "a side has no replay on a Radeon, so only calls and state are compared");
-    try {
-        ApiPicture second = pictureFor(other, theirs, side);
-        comparison.pictures = {pictureFor(*explorer, report, side), std::move(second)};
-    } catch (const std::runtime_error& error) {
-        comparison.whyNoPictures = error.what();
-    }
     return comparison;
+}
+
+std::array<ApiPicture, 2> Comparisons::pictures(Explorer* explorer, const std::string& path, const EventReport& report,
+                                                const OtherSide& side) {
+    Explorer* const other = otherOf(explorer, path, side);
+    if (!other) throw std::runtime_error("a shader file has no pictures");
+    if (side.allEvents || !report.event) throw std::runtime_error("pictures are compared for one event at a time");
+    const Selection selection = selectionOn(*other, report.selection, side);
+    // The earlier event's first, as a replay only goes forward.
+    std::optional<ApiPicture> mine;
+    if (report.selection.event <= selection.event) mine = pictureFor(*explorer, report, side);
+    ApiPicture theirs = pictureFor(*other, other->report(selection), side);
+    return {mine ? *mine : pictureFor(*explorer, report, side), std::move(theirs)};
 }
 
 }  // namespace gpuscope::inspect

@@ -20,8 +20,6 @@ struct Comparison {
     std::array<std::string, 2> titles;
     CaptureDifferences differences;
     std::array<std::vector<Shader>, 2> shaders;
-    std::optional<std::array<ApiPicture, 2>> pictures;
-    std::string whyNoPictures;
 };
 
 // It keeps the other capture open between questions. For one thread at a time.
@@ -29,8 +27,14 @@ class Comparisons {
 public:
     // `explorer` is null where `report` is on the shader file at `path`.
     Comparison compare(Explorer* explorer, const std::string& path, const EventReport& report, const OtherSide& side);
+    // Apart from the rest, as it takes a replay of the draws. Throws, saying why, where there are none.
+    std::array<ApiPicture, 2> pictures(Explorer* explorer, const std::string& path, const EventReport& report,
+                                       const OtherSide& side);
 
 private:
+    // Null where either side is a shader file.
+    Explorer* otherOf(Explorer* explorer, const std::string& path, const OtherSide& side);
+
     std::unique_ptr<Explorer> opened_;
 };
 

@@ -96,6 +96,7 @@ TEST_F(Files, ASwappedPictureIsComparedAndExportedTheRightWayUp) {
     clickTab("Compare");
     enter("Other event", "16");
     EXPECT_THAT(rows("Differences"), HasSubstr("is the same"));
+    clickTab("Pictures");
     EXPECT_TRUE(find<Canvas>("Compared picture A")->picture()->bottomUp());
 }
 

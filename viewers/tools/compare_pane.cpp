@@ -121,6 +121,7 @@ public:
                          {{differenceSlot_, "Differences"},
                           {shaders_, "Shaders"},
                           {makeStack({makeBar({texture_, inMemoryOrder_, nullptr}), pictures_}), "Pictures"}});
+        connect(tabs_, &QTabWidget::currentChanged, [this] { comparePictures(); });
         slot_->setContent(tabs_);
         QToolButton* browse = makeButton("…", "Choose another file", [this] {
             const QString path =
@@ -130,9 +131,20 @@ public:
         setContent(makeStack({makeBar({scope_, new Caption({{"with"}}), event_, run_, file_, browse}), slot_}));
     }
 
-    void runsChanged() override { listRuns(); }
+    void runsChanged() override {
+        thread_.startAfresh();
+        listRuns();
+    }
 
 private:
+    static constexpr int kDifferencesTab = 0, kPicturesTab = 2;
+
+    struct Shown {
+        Report report;
+        OtherSide side;
+        std::array<QString, 2> titles;
+    };
+
     bool isCapture() const { return context_.kind == FileKind::Capture; }
     std::string otherPath() const { return file_->text().trimmed().toStdString(); }
 
@@ -159,6 +171,8 @@ private:
         bool isNumber = event_->isHidden() || event_->text().trimmed().isEmpty();
         if (!isNumber) side.event = EventId{event_->text().trimmed().toULongLong(&isNumber)};
         context_.replays.background().drop(this);
+        thread_.background().drop(this);
+        shown_.reset();
         origin()->show({});
         if (!isNumber) return slot_->explain("An event is named by its number.");
         if (side.path.empty() && !side.event && side.run.empty()) return offerChoices();
@@ -168,16 +182,31 @@ private:
             const std::array titles{toQt(found.titles[0]), toQt(found.titles[1])};
             const auto shaders =
                 std::make_shared<ShaderPairs>(std::move(found.shaders[0]), std::move(found.shaders[1]));
-            const auto pictures =
-                found.pictures ? std::make_shared<PicturePair>((*found.pictures)[0], (*found.pictures)[1]) : nullptr;
-            return [=, this, rows = differenceRows(found.differences, *report, !side.allEvents && report->event),
-                    whyNone = sentence(found.whyNoPictures)] {
+            return [=, this, rows = differenceRows(found.differences, *report, !side.allEvents && report->event)] {
                 show(titles, rows);
                 shaders_->show(shaders, titles);
-                pictures ? pictures_->show(pictures, titles) : pictures_->explain(whyNone);
+                pictures_->explain("Replaying the draws…");
+                shown_ = {report, side, titles};
+                comparePictures();
             };
         };
-        context_.askOfAnyFile(this, work, slot_->offerRetry([this] { compare(); }));
+        Background::Failure failed = slot_->offerRetry([this] { compare(); });
+        isCapture() ? thread_.ask(
+                          this, [work](Explorer& explorer) { return work(&explorer); }, std::move(failed))
+                    : context_.askOfAnyFile(this, work, std::move(failed));
+    }
+
+    // Only once their tab is in sight.
+    void comparePictures() {
+        if (!shown_ || tabs_->currentIndex() != kPicturesTab) return;
+        auto work = [this, shown = *std::exchange(shown_, {})](Explorer& explorer) -> Delivery {
+            const auto [first, second] =
+                pictureComparisons_.pictures(&explorer, context_.path, *shown.report, shown.side);
+            return [this, shown, pair = std::make_shared<PicturePair>(first, second)] {
+                pictures_->show(pair, shown.titles);
+            };
+        };
+        context_.replays.ask(this, work, pictures_->offerRetry([this] { compare(); }));
     }
 
     void offerChoices() {
@@ -221,11 +250,14 @@ private:
         differences_->replaceRows(rows);
         rows.count ? differenceSlot_->showContent()
                    : differenceSlot_->explain("Their calls, state, registers, descriptors and constants are the same.");
-        for (int tab : {0, 2}) tabs_->setTabVisible(tab, isCapture());
+        for (int tab : {kDifferencesTab, kPicturesTab}) tabs_->setTabVisible(tab, isCapture());
         slot_->showContent();
     }
 
-    Comparisons comparisons_;  // The replays' thread alone uses it.
+    CaptureThread& thread_ = context_.addThread("Comparing", Needs::OnlyState);
+    Comparisons comparisons_;         // That thread's alone.
+    Comparisons pictureComparisons_;  // The pictures' thread's alone.
+    std::optional<Shown> shown_;      // Until its pictures have been asked for.
     QComboBox* scope_ = makeChoice({"This event", "All events"}, "What to compare", [this] { present(); });
     QLineEdit* event_ = makeEntry("Other event", [this] { compare(); });
     QComboBox* run_ = makeChoice({}, "Other run", [this] { compare(); });

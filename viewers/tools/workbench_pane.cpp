@@ -7,7 +7,9 @@
 #include <QSplitter>
 #include <QTimer>
 #include <QToolButton>
+#include <future>
 
+#include "inspect/cancellation.h"
 #include "inspect/explore/file_report.h"
 #include "inspect/shaders/event_sources.h"
 #include "inspect/shaders/shader_files.h"
@@ -254,8 +256,15 @@ private:
         first.chip = chips_[0]->currentText().toStdString();
         second.mesa = mesa_->text().trimmed().toStdString();
         auto work = [this, first, second, isPinned = pinned_.has_value()]() -> Background::Delivery {
+            std::future<std::vector<Shader>> beside;
+            if (first != builtVariant_ && first != second) {
+                beside = std::async(std::launch::async, [&] {
+                    const WorkWatch watch([this](uint64_t, uint64_t) { return builds_.keepsGoing(); });
+                    return compile(first);
+                });
+            }
             const std::vector<Shader> edited = compile(second);
-            if (first != builtVariant_) built_ = first == second ? edited : compile(first);
+            if (first != builtVariant_) built_ = beside.valid() ? beside.get() : edited;
             builtVariant_ = first;
             const auto pairs = std::make_shared<ShaderPairs>(built_, edited);
             const std::array titles{
