@@ -67,7 +67,7 @@ Kind NirReader::classify(std::string_view text, NirLine& line) {
     }
     if (text.starts_with("decl_overload")) shader_.dialect = NirDialect::Early;
     if (startsWithAny(text, {"decl_function", "decl_overload", "preamble "})) return Kind::Declaration;
-    if (consume(text, "block ")) {
+    if (consume(text, "block ") || consume(text, "con block ") || consume(text, "div block ")) {
         shader_.blocks.push_back({std::string(takeUntil(text, ':')), lineNumber()});
         return readEdges(text), Kind::Block;
     }

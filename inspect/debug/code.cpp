@@ -38,15 +38,19 @@ Program ownCode(const Chip& chip, const GpuMemory& memory, GpuAddress address) {
     return disassemble(chip, std::span(reachable.words).first(words));
 }
 
-// A call may come long after the s_getpc_b64 and the addition that make its address.
+// A call may come long after its address is made: by s_getpc_b64 and an addition, or with LLVM 19 by two moves.
 std::vector<GpuAddress> calledBy(const Shader& caller, const GpuMemory& memory) {
     std::vector<GpuAddress> called;
     const std::vector<Instruction>& all = caller.program.instructions;
-    for (size_t index = 1; index < all.size(); ++index) {
-        const Instruction& addition = all[index];
-        if (all[index - 1].opcode->name != "s_getpc_b64" || addition.opcode->name != "s_add_u32") continue;
-        const GpuAddress target = *caller.address + addition.offset + uint64_t(int32_t(addition.operands[2].value));
-        if (isFunctionStart(memory, target)) called.push_back(target);
+    for (size_t index = 0; index < all.size(); ++index) {
+        const Instruction& each = all[index];
+        std::optional<GpuAddress> target;
+        if (index > 0 && all[index - 1].opcode->name == "s_getpc_b64" && each.opcode->name == "s_add_u32")
+            target = *caller.address + each.offset + uint64_t(int32_t(each.operands[2].value));
+        // The functions share a buffer, and so the upper half of their addresses.
+        if (each.opcode->name == "s_mov_b32" && each.operands[1].kind == OperandKind::Integer)
+            target = GpuAddress{uint64_t(*caller.address) >> 32 << 32 | each.operands[1].value};
+        if (target && isFunctionStart(memory, *target)) called.push_back(*target);
     }
     return called;
 }

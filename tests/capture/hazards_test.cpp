@@ -46,11 +46,18 @@ TEST_F(Hazard, WindowOfGbm) {
     expectVerified();
 }
 
+constexpr const char* kNoAccumulation = "the X server has no visual with an accumulation buffer";
+
+static bool hasAccumulationBuffer() {
+    return run(gl("accumulatesInLists")).err.find("a visual with an accumulation buffer") == std::string::npos;
+}
+
 // These need a window, which EGL's pbuffers stand in for.
 TEST_F(Hazard, FrontAndAccumulationBuffers) {
     if (!std::getenv("DISPLAY")) GTEST_SKIP() << "there is no X server";
     host.environment.emplace_back("PIGLIT_PLATFORM=glx");
     for (const char* test : {"gl-1.0-drawbuffer-modes", "fbo-sys-blit", "clear-accum"}) {
+        if (test == std::string_view("clear-accum") && !hasAccumulationBuffer()) GTEST_SKIP() << kNoAccumulation;
         SCOPED_TRACE(test);
         std::filesystem::remove(file);
         expectFaithful({kPiglit + "/bin/" + test, "-auto"});
@@ -59,6 +66,7 @@ TEST_F(Hazard, FrontAndAccumulationBuffers) {
 
 TEST_F(Hazard, AccumulationInDisplayLists) {
     if (!std::getenv("DISPLAY")) GTEST_SKIP() << "there is no X server";
+    if (!hasAccumulationBuffer()) GTEST_SKIP() << kNoAccumulation;
     expectFaithful(gl("accumulatesInLists"));
     // What is only compiled is no event.
     EXPECT_EQ(askJson("sql", {"SELECT kind FROM events WHERE kind IN ('clear', 'copy')"}).size(), 1);

@@ -1,4 +1,6 @@
 // The questions that gpuscope exists to answer, each answered with the mouse and the keyboard.
+#include <QRegularExpression>
+
 #include "tests/gui/user.h"
 #include "tests/support/process.h"
 #include "viewers/parts/canvas.h"
@@ -136,7 +138,7 @@ void main() {
     const size_t store = clickLine("NIR", "store_output");
     EXPECT_THAT(markedLines("ISA"), HasSubstr("exp mrt0"));
     auto* nir = find<Listing>("NIR");
-    click(nir->viewport(), nir->pointOf(store, int(nir->line(store).text.indexOf("ssa_"))));
+    click(nir->viewport(), nir->pointOf(store, int(nir->line(store).text.indexOf(QRegularExpression("ssa_|%")))));
     size_t definitions = 0;
     for (size_t line = 0; line < nir->count(); ++line)
         definitions += size_t(std::ranges::count(nir->line(line).boxes, Tone::Changed, &Span::tone));
@@ -152,8 +154,11 @@ TEST_F(Questions, WhatAnotherMesaDoesToTheNir) {
     clickTab("Workbench");
     const char* const entry = "Compile B with the Mesa that is installed under this prefix";
     enter(entry, toQt(prefix));
-    EXPECT_THAT(explanation("Built"), HasSubstr("could not compile"));
-    ASSERT_EQ(run({"sh", "-c", "ln -sf /usr/lib/*/dri/radeonsi_dri.so \"$0\"", driver}).status, 0);
+    EXPECT_THAT(explanation("Built"), ContainsRegex("could not compile|has only DRI drivers"));
+    // From Mesa 24.2 on, libEGL and libgallium are the driver.
+    const char* const install =
+        R"(ln -sf /usr/lib/*/dri/radeonsi_dri.so "$0" && ln -s /usr/lib/*/libEGL_mesa.so.0 /usr/lib/*/libgallium-* "$1")";
+    ASSERT_EQ(run({"sh", "-c", install, driver, prefix + "/lib"}).status, 0);
     clickRemedy("Built");
     choose("Built form", "NIR as handed");
     EXPECT_THAT(lines("Built B"), HasSubstr("deref_array"));
@@ -169,7 +174,7 @@ TEST_F(Questions, WhatAnotherMesaDoesToTheNir) {
     clickTab("Shaders");
     choose("Compared form", "NIR");
     EXPECT_THAT(find("Compared shader")->property("currentText").toString().toStdString(), EndsWith("(same)"));
-    EXPECT_THAT(lines("Compared B"), HasSubstr("store_output"));
+    EXPECT_THAT(lines("Compared B"), ContainsRegex("store_output|export_amd"));
 }
 
 TEST_F(Questions, WhatAFunctionCostsThatTheCompilerDidNotInline) {

@@ -182,10 +182,13 @@ void User::clickThrough(QWidget* holder, const QStringList& path) {
             std::ranges::find_if(actions, [&](const QAction* each) { return each->iconText().startsWith(name); });
         if (action == actions.end()) throw std::runtime_error("no menu item starts with " + name.toStdString());
         QMenu* inner = (*action)->menu();
-        const auto* bar = qobject_cast<QMenuBar*>(holder);
-        QTest::mouseClick(
-            holder, Qt::LeftButton, {},
-            (bar ? bar->actionGeometry(*action) : static_cast<QMenu*>(holder)->actionGeometry(*action)).center());
+        if (const auto* bar = qobject_cast<QMenuBar*>(holder)) {
+            QTest::mouseClick(holder, Qt::LeftButton, {}, bar->actionGeometry(*action).center());
+        } else {
+            // Qt 6.8 ignores a click in a menu that the mouse has not travelled over.
+            static_cast<QMenu*>(holder)->setActiveAction(*action);
+            if (!inner) QTest::keyClick(holder, Qt::Key_Return);
+        }
         if (inner && !QTest::qWaitFor([inner] { return inner->isVisible(); }))
             throw std::runtime_error("a menu did not open");
         holder = inner;

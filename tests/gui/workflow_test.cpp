@@ -4,6 +4,7 @@
 
 #include <QAbstractButton>
 #include <QClipboard>
+#include <QComboBox>
 #include <QDockWidget>
 #include <QLabel>
 #include <QMimeData>
@@ -106,6 +107,9 @@ TEST_F(Workflow, ARunWithNoEventsIsBrowsedBySubmission) {
     EXPECT_THAT(caption("Heading"), StartsWith("Submission 0"));
     for (int number = 0; number < 8 && rows("Packet tree").find("DISPATCH_DIRECT") == std::string::npos; ++number)
         enter("Submission", QString::number(number));
+    // Mesa 25 submits the kernel between copies of its own.
+    const auto* draws = find<QComboBox>("Hardware draw");
+    if (draws->count() > 1) choose("Hardware draw", draws->itemText(draws->findText("of 8x8x1", Qt::MatchContains)));
     EXPECT_THAT(lines("ISA"), HasSubstr("s_barrier"));
     for (Pane* pane : window_->docks().panes()) window_->docks().raise(pane), settle();
     EXPECT_THAT(explanation("State"), HasSubstr("no event"));

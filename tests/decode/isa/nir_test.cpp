@@ -52,7 +52,7 @@ decl_var uniform INTERP_MODE_NONE none mat4[3] m (0, 16, 0)
 decl_function main (0 params)
 
 impl main {
-    block b0:   // preds: 
+    con block b0:   // preds: 
     con 32    %0 = load_const (0x00000002)
     div 32    %1 = @load_input () (base=0)  // position
     con 32    %4 = deref_var &m (uniform mat4[3])
