@@ -243,7 +243,8 @@ private:
                 blocks.push_back(&index);
         }
         if (blocks.size() < 2) return true;
-        const decode::NirShader* nir = stage_.nirOf(stage);
+        // From SPIR-V, blocks have neither names nor variables in the NIR.
+        const decode::NirShader* nir = bindings_[*blocks[0]].name.empty() ? nullptr : stage_.nirOf(stage);
         std::map<std::vector<uint32_t>, size_t> sorted;
         for (const size_t* index : blocks) {
             const Binding& block = bindings_[*index];

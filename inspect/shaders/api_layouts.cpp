@@ -244,19 +244,18 @@ std::vector<uint32_t> placeOfBlock(const replay::EventState& api, replay::Stage 
         place.push_back(uint32_t(text::leadingNumber(rest).value_or(0)));
 
     const bool isUniform = block.role == replay::Role::UniformBlock;
-    // The default block takes binding 0, and moves the other uniform blocks up.
-    const uint32_t binding = block.slot - place.back() + isUniform;
     const std::string_view name = withoutIndex(block.name);
-    const std::set<std::string_view> members = wordsInBlock(api, stage, name);
-    std::set<uint32_t> byName, byBinding;
+    std::set<std::string_view> members = wordsInBlock(api, stage, name);
+    // A macro may hide them in the source. Those of a uniform block are also known from the API.
+    for (const Variable& member : api.variables)
+        if (isUniform && member.block == block.name)
+            members.insert(std::string_view(member.name).substr(0, member.name.find_first_of(".[")));
+    std::set<uint32_t> found;
     for (const decode::NirVariable& variable : nir.variables) {
         const uint32_t index = variable.driverLocation.value_or(UINT32_MAX);
         if (variable.mode != (isUniform ? "ubo" : "ssbo") || index == UINT32_MAX) continue;
-        if (withoutIndex(variable.type) == name || members.contains(variable.name)) byName.insert(index);
-        if (variable.binding == binding) byBinding.insert(index);
+        if (withoutIndex(variable.type) == name || members.contains(variable.name)) found.insert(index);
     }
-    // SPIR-V may have no names, and a macro may hide them.
-    const std::set<uint32_t>& found = byName.empty() ? byBinding : byName;
     if (found.size() != 1) return {};
     place[0] = *found.begin();
     return place;

@@ -147,10 +147,12 @@ TEST(Blocks, OfAFragmentShaderHaveTheirOwnNamesOnCayman) {
     Capture capture({"cayman"}, shaderRunner(folder.write("blocks.shader_test", text)));
     const std::string shown =
         gpuscope({"show", capture.path, capture.events["draw"].at(0), "descriptors"}, kOptions).out;
+    EXPECT_THAT(shown, testing::Not(HasSubstr(" or ")));
+    EXPECT_THAT(shown, testing::ContainsRegex("block Near [^\n]*\n[^\n]*\n[^\n]*CB..0..y\n"));
     // They are listed as the code reads them.
+    if (mesaMajorVersion() >= 26) GTEST_SKIP() << "this Mesa reads them in another order than the source";
     EXPECT_THAT(shown, testing::ContainsRegex("storage block Input .*storage block Output .*storage block Weights.0. "
                                               ".*storage block Weights.1. .*storage block B "));
-    EXPECT_THAT(shown, testing::Not(HasSubstr(" or ")));
 }
 
 TEST(Blocks, KeepTheirNamesWhereTheHostListsThemInAnotherOrder) {

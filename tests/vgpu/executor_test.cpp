@@ -35,9 +35,12 @@ TEST_P(GcnChip, ExecutesOpenClKernels) {
         EXPECT_THAT(outcome.out, HasSubstr(kPassed)) << outcome;
         return;
     }
-    // Its code multiplies by the reciprocal, so one subtest may fail. The last must have run.
+    // Its code multiplies by the reciprocal, so one subtest may fail, and it has no halves before GFX8.
     for (const std::string_view line : decode::text::split(outcome.out, '\n')) {
         if (!decode::text::contains(line, "subtest") || decode::text::contains(line, "reciprocal overflows")) continue;
+        if (decode::text::contains(line, "halves") &&
+            decode::text::contains(outcome.err + outcome.out, "INVALID_KERNEL_NAME"))
+            continue;
         EXPECT_THAT(line, HasSubstr(R"(: "pass")"));
     }
     EXPECT_THAT(outcome.out, HasSubstr(R"(one instruction" : "pass")")) << outcome;
