@@ -7,6 +7,7 @@
 
 #include "inspect/image/contents_image.h"
 #include "inspect/image/plugins.h"
+#include "replay/protocol/targets.h"
 
 namespace gpuscope::inspect {
 namespace {
@@ -14,10 +15,6 @@ namespace {
 using namespace decode;
 using replay::Binding;
 using replay::Role;
-
-bool isTarget(Role role) {
-    return role == Role::ColorTarget || role == Role::DepthTarget || role == Role::StencilTarget;
-}
 
 bool isSame(const Binding& a, const Binding& b) {
     return a.role == b.role && a.slot == b.slot && a.resource.id == b.resource.id && a.name == b.name;
@@ -171,9 +168,8 @@ std::vector<EventTexture> texturesOf(const replay::EventState& state, const Chip
                           EventTexture{.name = fmt::format("{} of no API object", nameOf(bound.descriptor.kind))}),
                       *chip, *resources, index);
     }
-    std::ranges::stable_sort(textures, {}, [](const EventTexture& texture) {
-        return !texture.binding ? 2 : isTarget(texture.binding->role);
-    });
+    std::ranges::stable_sort(
+        textures, {}, [](const EventTexture& texture) { return !texture.binding ? 2 : isTarget(*texture.binding); });
     return textures;
 }
 
@@ -210,7 +206,7 @@ ApiPicture loadPicture(Session& session, EventId event, const EventTexture& text
     if (!texture.binding) throw std::runtime_error(fmt::format("the API cannot read {}", texture.name));
     ApiPicture picture{.contents = session.contents(event, {texture.binding->resource.id, level, sample}, when)};
     picture.image = imageOf(*picture.contents);
-    picture.image.bottomUp = isTarget(texture.binding->role) || texture.binding->resource.id.starts_with("window:");
+    picture.image.bottomUp = isBottomUp(texture.binding->resource.id, &*texture.binding);
     return picture;
 }
 

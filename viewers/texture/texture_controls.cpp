@@ -1,5 +1,7 @@
 #include "viewers/texture/texture_controls.h"
 
+#include "replay/protocol/targets.h"
+
 #include <QAbstractItemView>
 #include <QComboBox>
 #include <QLineEdit>
@@ -41,11 +43,6 @@ replay::Resource shapeOf(const inspect::EventTexture& texture) {
 }
 
 }  // namespace
-
-bool isTarget(const replay::Binding& binding) {
-    using enum replay::Role;
-    return binding.role == ColorTarget || binding.role == DepthTarget || binding.role == StencilTarget;
-}
 
 TextureControls::TextureControls(const std::function<void()>& changed, QWidget* extras)
     : level_(makeChoice({}, "Mip level", changed)),

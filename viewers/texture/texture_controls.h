@@ -11,8 +11,6 @@ class QSpinBox;
 
 namespace gpuscope::viewers {
 
-bool isTarget(const replay::Binding& binding);
-
 class TextureControls {
 public:
     enum class Grid : uint8_t { None, MacroTiles, MicroTiles };

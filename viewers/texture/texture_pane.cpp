@@ -9,6 +9,7 @@
 #include "inspect/draws/overlay.h"
 #include "inspect/explore/outline.h"
 #include "inspect/explore/shown_bytes.h"
+#include "replay/protocol/targets.h"
 #include "viewers/panes.h"
 #include "viewers/parts/dialogs.h"
 #include "viewers/texture/surface_view.h"

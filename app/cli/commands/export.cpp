@@ -8,6 +8,7 @@
 #include "app/cli/with_progress.h"
 #include "inspect/image/contents_image.h"
 #include "inspect/session/session.h"
+#include "replay/protocol/targets.h"
 
 namespace gpuscope::cli {
 namespace {
@@ -19,10 +20,6 @@ struct Arguments {
     std::optional<uint32_t> sample;
     bool before = false;
 };
-
-bool isTarget(const replay::Binding& binding) {
-    return binding.role >= replay::Role::ColorTarget && binding.role <= replay::Role::StencilTarget;
-}
 
 // Besides its id, a resource answers to its label, to the name that it is bound to, and to "color" or "depth".
 const replay::Binding* findBinding(const replay::EventState& state, const std::string& name) {
@@ -43,9 +40,7 @@ void exportResource(inspect::Session& session, const Arguments& arguments) {
     const auto contents = session.contents(
         event, {id, arguments.level, arguments.sample ? int32_t(std::min(*arguments.sample, 1024u)) : -1},
         arguments.before ? inspect::When::Before : inspect::When::After);
-    inspect::exportContents(
-        *contents, arguments.output,
-        (binding && isTarget(*binding)) || id.starts_with("window:") || id.starts_with("renderbuffer:"));
+    inspect::exportContents(*contents, arguments.output, replay::isBottomUp(id, binding));
 }
 
 }  // namespace

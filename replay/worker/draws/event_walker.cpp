@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "replay/protocol/targets.h"
 #include "replay/worker/gl/gl_state.h"
 
 namespace gpuscope::replay {
@@ -68,7 +69,7 @@ Aim EventWalker::aimOf(const HeldEvent& event, const std::vector<Binding>& targe
             continue;
         for (const Binding& bound : aim.bindings) {
             if (bound.resource.id != target.resource.id) continue;
-            const bool isAttached = bound.role >= Role::ColorTarget && bound.role <= Role::StencilTarget;
+            const bool isAttached = isTarget(bound);
             // A layered attachment counts as its layer 0, and may write to any.
             aim.mayWrite |= isAttached ? bound.level == target.level : bound.writes;
             if (!isAttached || bound.level != target.level || bound.layer != target.layer) continue;
