@@ -1,5 +1,7 @@
 #include "capture/recorder/background.h"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
@@ -30,6 +32,9 @@ public:
 
 private:
     void serve(const std::stop_token& stop) {
+        // So that waking it interrupts neither the program nor the recorder.
+        const sched_param priority{};
+        sched_setscheduler(0, SCHED_BATCH, &priority);
         for (;;) {
             std::unique_lock lock(mutex_);
             if (!added_.wait(lock, stop, [&] { return !tasks_.empty(); })) return;

@@ -11,7 +11,7 @@ namespace {
 // A smaller piece is done sooner than it is handed over.
 constexpr size_t kSmallestHandedOver = 32 << 10;
 // Enough to keep the threads busy, and little enough to be still in the cache at its turn.
-constexpr size_t kMostStarted = 8, kMostLookedAt = 256;
+constexpr size_t kMostStarted = 16, kMostLookedAt = 256;
 constexpr size_t kSeenHashes = 1 << 14;
 
 }  // namespace
@@ -44,7 +44,8 @@ void PiecesAhead::lookAhead(const Ring& ring, uint64_t end) {
 storage::NewBlob PiecesAhead::take(const Ring& ring, Bytes payload, uint64_t position, uint64_t end) {
     if (payload.size() < kSmallestHandedOver) return storage::NewBlob(payload);
     lookedUpTo_ = std::max(lookedUpTo_, position);
-    lookAhead(ring, end);
+    // Several at a time, since waking a thread costs as much as hashing a piece.
+    if (started_.size() <= kMostStarted / 4) lookAhead(ring, end);
     // The program can write over a message between the two looks at it.
     if (started_.empty() || started_.front().first != position) return storage::NewBlob(payload);
     std::future<storage::NewBlob> blob = std::move(started_.front().second);

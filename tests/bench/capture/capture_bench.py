@@ -127,6 +127,9 @@ def uploads(runs):
     native, ours, theirs = captures(runs, [WORKLOADS, "uploads", "256"])
     row("1 GiB of uploads: added time", ours.wall - native.wall, theirs.wall - native.wall, "s")
     capture_rows("1 GiB of uploads", ours, theirs)
+    native, ours, theirs = captures(runs, [WORKLOADS, "pictures", "256"])
+    row("1 GiB of uploads that compress: added time", ours.wall - native.wall, theirs.wall - native.wall, "s")
+    capture_rows("1 GiB of uploads that compress", ours, theirs)
     _, ours, theirs = captures(runs, [WORKLOADS, "coherent", "256"])
     capture_rows("1 GiB through a coherent mapping", ours, theirs)
 

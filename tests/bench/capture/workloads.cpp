@@ -18,12 +18,14 @@ void timeLoop(long steps, Step step) {
     std::printf("loop %.6f\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
 }
 
-// 4 MiB that do not compress; every second one is the same.
+// 4 MiB; every second one is the same. They do not compress, unless a mask leaves each byte few bits.
 class Payloads {
 public:
     static constexpr size_t kBytes = 4 << 20;
 
-    Payloads() { std::ranges::generate(same_, std::ref(random_)); }
+    explicit Payloads(uint64_t mask = UINT64_MAX) {
+        std::ranges::generate(same_, [&] { return random_() & mask; });
+    }
 
     const void* next(bool repeated) {
         if (repeated) return same_.data();
@@ -60,6 +62,20 @@ void openClLoop(long steps, bool launch) {
         if (launch) clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &one, &one, 0, nullptr, nullptr);
     });
     clFinish(queue);
+}
+
+void upload(Payloads payloads) {
+    const Window window(Profile::Core);
+    newTexture();
+    glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGBA8, 1024, 1024);
+    newBuffer(GL_ARRAY_BUFFER);
+    glBufferData(GL_ARRAY_BUFFER, Payloads::kBytes, nullptr, GL_STREAM_DRAW);
+    timeLoop(std::atol(scenarioArgument()), [&](long i) {
+        const void* data = payloads.next(i % 4 < 2);
+        i % 2 ? glBufferSubData(GL_ARRAY_BUFFER, 0, Payloads::kBytes, data)
+              : glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 1024, 1024, GL_RGBA, GL_UNSIGNED_BYTE, data);
+        if (i % 8 == 7) window.swap();
+    });
 }
 
 }  // namespace
@@ -99,20 +115,9 @@ SCENARIO(glCalls) {
     });
 }
 
-SCENARIO(uploads) {
-    const Window window(Profile::Core);
-    newTexture();
-    glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGBA8, 1024, 1024);
-    newBuffer(GL_ARRAY_BUFFER);
-    glBufferData(GL_ARRAY_BUFFER, Payloads::kBytes, nullptr, GL_STREAM_DRAW);
-    Payloads payloads;
-    timeLoop(std::atol(scenarioArgument()), [&](long i) {
-        const void* data = payloads.next(i % 4 < 2);
-        i % 2 ? glBufferSubData(GL_ARRAY_BUFFER, 0, Payloads::kBytes, data)
-              : glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 1024, 1024, GL_RGBA, GL_UNSIGNED_BYTE, data);
-        if (i % 8 == 7) window.swap();
-    });
-}
+SCENARIO(uploads) { upload(Payloads()); }
+// As noisy pictures are: four bits of each colour vary, and alpha does not.
+SCENARIO(pictures) { upload(Payloads(0x000f0f0f000f0f0f)); }
 
 SCENARIO(coherent) {
     const Window window(Profile::Core);
