@@ -22,7 +22,7 @@ public:
             threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
     }
 
-    void add(std::packaged_task<void()> task) {
+    void add(std::function<void()> task) {
         {
             const std::lock_guard lock(mutex_);
             tasks_.push_back(std::move(task));
@@ -38,7 +38,7 @@ private:
         for (;;) {
             std::unique_lock lock(mutex_);
             if (!added_.wait(lock, stop, [&] { return !tasks_.empty(); })) return;
-            std::packaged_task<void()> task = std::move(tasks_.front());
+            const std::function<void()> task = std::move(tasks_.front());
             tasks_.pop_front();
             lock.unlock();
             task();
@@ -47,13 +47,13 @@ private:
 
     std::mutex mutex_;
     std::condition_variable_any added_;
-    std::deque<std::packaged_task<void()>> tasks_;
+    std::deque<std::function<void()>> tasks_;
     std::vector<std::jthread> threads_;
 };
 
 }  // namespace
 
-void runInBackground(std::packaged_task<void()> task) {
+void runInBackground(std::function<void()> task) {
     static Pool pool;
     pool.add(std::move(task));
 }

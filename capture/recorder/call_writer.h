@@ -28,7 +28,7 @@ public:
 private:
     struct Sealed {
         storage::CallChunk chunk;
-        std::future<storage::Packed> records;
+        std::shared_future<storage::Packed> records;
     };
 
     void seal();

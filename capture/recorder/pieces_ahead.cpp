@@ -41,16 +41,16 @@ void PiecesAhead::lookAhead(const Ring& ring, uint64_t end) {
     }
 }
 
-storage::NewBlob PiecesAhead::take(const Ring& ring, Bytes payload, uint64_t position, uint64_t end) {
-    if (payload.size() < kSmallestHandedOver) return storage::NewBlob(payload);
+const storage::NewBlob& PiecesAhead::take(const Ring& ring, Bytes payload, uint64_t position, uint64_t end) {
+    if (payload.size() < kSmallestHandedOver) return small_.emplace(payload);
     lookedUpTo_ = std::max(lookedUpTo_, position);
     // Several at a time, since waking a thread costs as much as hashing a piece.
     if (started_.size() <= kMostStarted / 4) lookAhead(ring, end);
     // The program can write over a message between the two looks at it.
-    if (started_.empty() || started_.front().first != position) return storage::NewBlob(payload);
-    std::future<storage::NewBlob> blob = std::move(started_.front().second);
+    if (started_.empty() || started_.front().first != position) return small_.emplace(payload);
+    taken_ = std::move(started_.front().second);
     started_.pop_front();
-    return blob.get();
+    return taken_.get();
 }
 
 }  // namespace gpuscope::capture

@@ -41,7 +41,7 @@ TEST(Channel, PiecesThatArePreparedAheadAreTheOnesWhoseTurnItIs) {
     for (uint64_t at = start; at < end; at += messageSpace(ring.headerAt(at).size)) {
         if (ring.headerAt(at).kind != MessageKind::Piece) continue;
         const Bytes piece = ring.payloadAt(at, ring.headerAt(at));
-        const storage::NewBlob blob = ahead.take(ring, piece, at, end);
+        const storage::NewBlob& blob = ahead.take(ring, piece, at, end);
         EXPECT_EQ(blob.plain.data(), piece.data());
         EXPECT_EQ(blob.hash, storage::NewBlob(piece).hash);
         if (piece.size() >= 40'000) repeats += !large.insert(blob.hash).second;
