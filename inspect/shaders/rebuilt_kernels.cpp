@@ -46,6 +46,12 @@ void store(const std::string& key, const CompiledKernels& built) {
     fs::remove(unfinished, ignored);
 }
 
+bool mayInclude(std::string_view source) {
+    return std::ranges::any_of(decode::text::split(source, '\n'), [](std::string_view line) {
+        return decode::text::contains(decode::text::after(line, "#"), "include");
+    });
+}
+
 const decode::Kernel* sameKernelIn(const Build& built, const Shader& launched) {
     if (!built) return nullptr;
     const auto kernel = std::ranges::find(built->object.kernels, launched.name, &decode::Kernel::name);
@@ -86,7 +92,7 @@ RebuiltKernel rebuiltKernel(const Shader& launched, const std::string& source, c
     RecentBuilds::Entry entry =
         recent.find(fmt::format("{} {} {} {}{}", launched.chip.name, options.size(), source.size(), options, source));
     // The key does not cover headers, which may have changed by the next command.
-    const bool mayLast = !decode::text::contains(source, "include");
+    const bool mayLast = !mayInclude(source);
     if (!entry.build && mayLast) entry.build = load(entry.key);
     if (!entry.isFresh && !sameKernelIn(entry.build, launched)) {
         entry.build =
