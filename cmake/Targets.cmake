@@ -33,12 +33,15 @@ if(GPUSCOPE_SANITIZE)
   add_link_options("$<${sanitized}:-fsanitize=${GPUSCOPE_SANITIZE}>")
 endif()
 
-# For a program that loads GPU drivers, which leak and are not ours to mend.
-function(gpuscope_ignore_leaks target)
+# For a program that loads GPU drivers. They leak, and their threads meet in ways that ThreadSanitizer cannot see.
+function(gpuscope_loads_drivers target)
   if(GPUSCOPE_SANITIZE)
-    set(source ${PROJECT_BINARY_DIR}/generated/ignore_leaks.c)
+    set(source ${PROJECT_BINARY_DIR}/generated/sanitizer_options.c)
     file(CONFIGURE OUTPUT ${source}
-         CONTENT "__attribute__((visibility(\"default\"))) const char* __asan_default_options(void) { return \"detect_leaks=0\"; }\n")
+         CONTENT [[
+__attribute__((visibility("default"))) const char* __asan_default_options(void) { return "detect_leaks=0"; }
+__attribute__((visibility("default"))) const char* __tsan_default_options(void) { return "report_bugs=0"; }
+]])
     target_sources(${target} PRIVATE ${source})
   endif()
 endfunction()

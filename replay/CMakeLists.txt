@@ -6,4 +6,4 @@ gpuscope_target(replay_confinement STATIC FOLDERS confinement USES PkgConfig::se
 # It opens the APIs' libraries as it needs them, so a machine with only one of them can still replay.
 gpuscope_target(gpuscope-replay EXECUTABLE FOLDERS worker worker/gl worker/cl worker/draws
                 USES api_queries replay_confinement replay_reader replay_protocol ${CMAKE_DL_LIBS})
-gpuscope_ignore_leaks(gpuscope-replay)
+gpuscope_loads_drivers(gpuscope-replay)

@@ -15,5 +15,5 @@ gpuscope_target(gpuscope-compile-gl EXECUTABLE SOURCES workers/compile_gl.cpp
 gpuscope_target(gpuscope-compile-cl EXECUTABLE SOURCES workers/compile_cl.cpp
                 USES inspect replay_confinement OpenCL::OpenCL)
 add_dependencies(inspect_shaders gpuscope-compile-gl gpuscope-compile-cl gpuscope-vgpu)
-gpuscope_ignore_leaks(gpuscope-compile-gl)
-gpuscope_ignore_leaks(gpuscope-compile-cl)
+gpuscope_loads_drivers(gpuscope-compile-gl)
+gpuscope_loads_drivers(gpuscope-compile-cl)

@@ -2,4 +2,4 @@ find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 find_package(OpenCL REQUIRED)
 
 gpuscope_tests(texel_tests USES decode_texel plugin_loader OpenGL::OpenGL OpenGL::EGL OpenCL::OpenCL NEEDS shipped_plugins)
-gpuscope_ignore_leaks(texel_tests)
+gpuscope_loads_drivers(texel_tests)
