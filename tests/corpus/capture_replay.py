@@ -23,6 +23,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
+GPUSCOPE = Path(__file__).resolve().parents[2] / "build/bin/gpuscope"
 PIGLIT = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH") / "piglit"
 CLBLAST_TESTS = ["xaxpy", "xdot", "xnrm2", "xscal", "xswap", "xcopy", "xamax", "xasum", "xger", "xomatcopy"]
 
@@ -139,7 +140,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", default="", help="a regular expression for the names to run")
     parser.add_argument("--jobs", type=int, default=1)
-    parser.add_argument("--gpuscope", default=Path(__file__).resolve().parents[2] / "build/bin/gpuscope")
+    parser.add_argument("--gpuscope", default=GPUSCOPE)
     arguments = parser.parse_args()
     if not PIGLIT.exists() or not shutil.which("glmark2") or not os.environ.get("DISPLAY"):
         print("skipped: this needs piglit, glmark2 and an X display")

@@ -16,7 +16,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from capture_replay import PIGLIT, Case, piglit_cases
+from capture_replay import GPUSCOPE, PIGLIT, Case, piglit_cases
 
 TIME_LIMIT = 1200
 PROVES_NOTHING = "pass without executing"
@@ -60,7 +60,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("chip")
     parser.add_argument("--suite", choices=["cl", "gl", "gl-all"], default="cl", help="gl-all has the tests that draw")
-    parser.add_argument("--gpuscope", default="gpuscope")
+    parser.add_argument("--gpuscope", default=str(GPUSCOPE))
     parser.add_argument("--count", type=int, help="the size of a random sample; all by default")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", default="", help="a regular expression for the names to run")
