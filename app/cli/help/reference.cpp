@@ -34,6 +34,7 @@ std::vector<Section> closingSections() {
         {"Files",
          "Path",
          {{"~/.local/share/gpuscope/plugins", "Your plugins; XDG_DATA_HOME moves it"},
+          {"~/.cache/gpuscope", "Builds of kernels and shaders, which may be deleted; XDG_CACHE_HOME moves it"},
           {"~/.config/gpuscope", "The GUI's layouts and settings"},
           {"PREFIX/share/doc/gpuscope", "The manual and the examples' sources"}}},
     };
