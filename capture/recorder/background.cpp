@@ -14,7 +14,7 @@ namespace {
 // Beyond these, SQLite's one writer is the limit.
 constexpr unsigned kMostThreads = 4;
 
-// The threads are kept, since starting one takes a third as long as a task.
+// The threads are kept, since the tasks are short and many.
 class Pool {
 public:
     Pool() {

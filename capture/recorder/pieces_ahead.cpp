@@ -44,7 +44,7 @@ void PiecesAhead::lookAhead(const Ring& ring, uint64_t end) {
 const storage::NewBlob& PiecesAhead::take(const Ring& ring, Bytes payload, uint64_t position, uint64_t end) {
     if (payload.size() < kSmallestHandedOver) return small_.emplace(payload);
     lookedUpTo_ = std::max(lookedUpTo_, position);
-    // Several at a time, since waking a thread costs as much as hashing a piece.
+    // Several at a time, to wake the threads less often.
     if (started_.size() <= kMostStarted / 4) lookAhead(ring, end);
     // The program can write over a message between the two looks at it.
     if (started_.empty() || started_.front().first != position) return small_.emplace(payload);

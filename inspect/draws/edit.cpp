@@ -81,15 +81,14 @@ Variable elementOf(std::string_view type) {
 }  // namespace
 
 std::vector<NamedSource> editableSources(const Event& event, const replay::EventState& state) {
-    constexpr std::pair<const char*, const char*> kNames[] = {{"vertex", "vert"},    {"tess_ctrl", "tesc"},
-                                                              {"tess_eval", "tese"}, {"geometry", "geom"},
-                                                              {"fragment", "frag"},  {"compute", "comp"}};
+    constexpr const char* kExtensions[] = {"vert", "tesc", "tese", "geom", "frag", "comp"};
     std::vector<NamedSource> sources;
     std::map<replay::Stage, int> counts;
     for (const replay::ShaderSource& source : state.shaders) {
         if (source.text.empty() || (source.language != "GLSL" && source.language != "OpenCL C")) continue;
-        const auto [stem, extension] =
-            source.language == "GLSL" ? kNames[size_t(source.stage)] : std::pair("program", "cl");
+        const bool isGlsl = source.language == "GLSL";
+        const std::string_view stem = isGlsl ? nirNameOf(source.stage) : "program";
+        const char* extension = isGlsl ? kExtensions[size_t(source.stage)] : "cl";
         const int number = ++counts[source.stage];
         sources.push_back(
             {fmt::format("{}{}.{}", stem, number > 1 ? std::to_string(number) : "", extension), source.text});

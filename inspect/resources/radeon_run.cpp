@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "inspect/resources/stage_resources.h"
+#include "inspect/session/state_text.h"
 
 namespace gpuscope::inspect {
 
@@ -51,14 +52,12 @@ DrawResources RadeonRun::resources(const Event& event, const EventDraw& draw) {
 }
 
 DrawResources RadeonRun::resources(const EventDraw& draw, const replay::EventState* api) const {
-    constexpr std::string_view kNirStages[] = {"vertex", "tess_ctrl", "tess_eval", "geometry", "fragment", "compute"};
     std::vector<Shader> launched;
     return findResources(data_.chip(), draw, api, [&](replay::Stage wanted) -> const decode::NirShader* {
         if (launched.empty()) launched = shaders().ofDraw(draw);
         for (const Shader& shader : launched)
             for (const ShaderStage& stage : shader.stages)
-                if (stage.name == kNirStages[size_t(wanted)])
-                    return stage.handedOver ? &*stage.handedOver : &*stage.compiled;
+                if (stage.name == nirNameOf(wanted)) return stage.handedOver ? &*stage.handedOver : &*stage.compiled;
         return nullptr;
     });
 }

@@ -17,6 +17,11 @@ std::string_view nameOf(replay::Stage stage) {
     return kNames[size_t(stage)];
 }
 
+std::string_view nirNameOf(replay::Stage stage) {
+    constexpr std::string_view kNames[] = {"vertex", "tess_ctrl", "tess_eval", "geometry", "fragment", "compute"};
+    return kNames[size_t(stage)];
+}
+
 std::string_view nameOf(replay::Role role) {
     constexpr std::string_view kNames[] = {
         "texture",  "image",    "uniform block",      "storage block", "atomic counters", "vertices",

@@ -9,6 +9,8 @@
 namespace gpuscope::inspect {
 
 std::string_view nameOf(replay::Stage stage);
+// As NIR names it: "tess_ctrl".
+std::string_view nirNameOf(replay::Stage stage);
 std::string_view nameOf(replay::Role role);
 // "vertex, fragment".
 std::string stagesText(replay::StageMask stages);

@@ -7,6 +7,7 @@
 #include "decode/binary/argument_types.h"
 #include "decode/text.h"
 #include "inspect/runs/mesa_files.h"
+#include "inspect/session/state_text.h"
 #include "inspect/shaders/api_layouts.h"
 #include "inspect/shaders/host_assembly.h"
 #include "inspect/shaders/rebuilt_kernels.h"
@@ -15,11 +16,6 @@ namespace gpuscope::inspect {
 namespace {
 
 using namespace decode;
-
-std::string_view stageName(replay::Stage stage) {
-    constexpr std::string_view kNames[] = {"vertex", "tess_ctrl", "tess_eval", "geometry", "fragment", "compute"};
-    return kNames[size_t(stage)];
-}
 
 // They are in constant buffer 0, to which radeonsi points with its third user SGPR.
 void addRusticlArguments(Shader& shader, const replay::EventState& state) {
@@ -114,7 +110,7 @@ void addSources(std::vector<Shader>& shaders, Session& session, EventId event) {
 std::vector<SourceFile> sourcesOf(const replay::EventState& state) {
     std::vector<SourceFile> sources;
     for (const replay::ShaderSource& source : state.shaders)
-        sources.push_back({state.launch.kernel.empty() ? std::string(stageName(source.stage)) : kProgramName,
+        sources.push_back({state.launch.kernel.empty() ? std::string(nirNameOf(source.stage)) : kProgramName,
                            source.language, source.text});
     return sources;
 }

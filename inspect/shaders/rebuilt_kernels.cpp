@@ -94,14 +94,15 @@ RebuiltKernel rebuiltKernel(const Shader& launched, const std::string& source, c
     // The key does not cover headers, which may have changed by the next command.
     const bool mayLast = !mayInclude(source);
     if (!entry.build && mayLast) entry.build = load(entry.key);
-    if (!entry.isFresh && !sameKernelIn(entry.build, launched)) {
+    const decode::Kernel* kernel = sameKernelIn(entry.build, launched);
+    if (!kernel && !entry.isFresh) {
         entry.build =
             std::make_shared<CompiledKernels>(compileWithClover(launched.chip, kProgramName, source, options));
         entry.isFresh = true;
         if (mayLast) store(entry.key, *entry.build);
+        kernel = sameKernelIn(entry.build, launched);
     }
     recent.keep(entry);
-    const decode::Kernel* kernel = sameKernelIn(entry.build, launched);
     if (!kernel) throw std::runtime_error("building it again gave other code");
     return {entry.build, kernel};
 }

@@ -38,8 +38,7 @@ uint64_t receiveAll(const Ring& ring, const std::atomic<bool>& sent) {
             usleep(100);
             continue;
         }
-        MessageHeader header{};
-        std::memcpy(&header, ring.at(at), sizeof header);
+        const MessageHeader header = ring.headerAt(at);
         if (header.kind == MessageKind::Call) {
             const uint64_t number = next[header.thread]++;
             const std::vector<uint64_t> wanted(wordsIn(number), number);
