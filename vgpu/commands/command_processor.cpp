@@ -11,12 +11,14 @@
 #include <stdexcept>
 #include <utility>
 
+#include "decode/isa/bits.h"
 #include "decode/packets/comparison.h"
 #include "decode/registers/pm4_opcodes.h"
 
 namespace gpuscope::vgpu {
 namespace {
 
+using decode::bits;
 using enum decode::Generation;
 
 constexpr int kRelocationShift = 40;  // A relocated address is (index + 1, offset).
@@ -35,7 +37,6 @@ enum DmaEnd : uint8_t { Gds = 1, DataOrNowhere = 2 };
 }
 
 constexpr uint64_t wide(uint32_t low, uint32_t high) { return uint64_t{high} << 32 | low; }
-constexpr uint32_t bits(uint32_t word, int low, int high) { return word << (31 - high) >> (31 - high + low); }
 
 constexpr std::string_view wordsFor(decode::PacketWork work) {
     if (work == decode::PacketWork::Draw) return "a draw";
@@ -113,7 +114,7 @@ void CommandProcessor::runWords(Words words) {
 void CommandProcessor::indirectBuffer(Words body) {
     const CommandBuffer target{wide(body[0] & ~3U, body[1]), body[2]};
     if (relocates_) lose("INDIRECT_BUFFER at ", target.address, " needs virtual memory");
-    if (const bool chains = bits(body[2], 20, 20); chains) {
+    if (const bool chains = bits(body[2], 20, 1); chains) {
         next_ = target;
         rest_ = {};
         return;
@@ -172,14 +173,14 @@ const CommandProcessor::Opcode& CommandProcessor::opcodeOf(decode::Generation ge
 
 void CommandProcessor::stepPm4() {
     const uint32_t header = rest_[0];
-    const uint32_t type = bits(header, 30, 31);
+    const uint32_t type = bits(header, 30, 2);
     if (type == 1) lose("", header, " is not a packet header");
     constexpr uint32_t kHeaderOnlyNop = 0xffff10;
-    const bool isOneWord = type == 2 || bits(header, 8, 31) == kHeaderOnlyNop;
-    const Words packet = take(isOneWord ? 1 : bits(header, 16, 29) + 2);
+    const bool isOneWord = type == 2 || bits(header, 8, 24) == kHeaderOnlyNop;
+    const Words packet = take(isOneWord ? 1 : bits(header, 16, 14) + 2);
     if ((pipeline_ && pipeline_->execute(packet)) || type != 3) return;
 
-    const Opcode& opcode = opcodeOf(chip_.generation, uint8_t(bits(header, 8, 15)));
+    const Opcode& opcode = opcodeOf(chip_.generation, uint8_t(bits(header, 8, 8)));
     if (packet.size() <= opcode.leastWords) throw std::runtime_error(std::string(opcode.name) + " is too short");
     if (opcode.execute) return (this->*opcode.execute)(packet.subspan(1));
     // The others only set state or flush caches.
@@ -188,16 +189,16 @@ void CommandProcessor::stepPm4() {
 
 void CommandProcessor::writeData(Words body) {
     constexpr uint32_t kThroughGrbm = 1, kThroughCache = 2, kMemory = 5;
-    const uint32_t target = bits(body[0], 8, 11);
+    const uint32_t target = bits(body[0], 8, 4);
     if (target != kThroughGrbm && target != kThroughCache && target != kMemory) return;
     const Words data = body.subspan(3);
-    const bool toOneAddress = bits(body[0], 16, 16) && !data.empty();
+    const bool toOneAddress = bits(body[0], 16, 1) && !data.empty();
     write(pm4Address(body[1], body[2]), std::as_bytes(toOneAddress ? data.last(1) : data));
 }
 
 // Before Evergreen, Mesa ends each copy with this and a wait for it.
 void CommandProcessor::memWrite(Words body) {
-    const bool isCounter = bits(body[1], 16, 16), is32Bits = bits(body[1], 18, 18);
+    const bool isCounter = bits(body[1], 16, 1), is32Bits = bits(body[1], 18, 1);
     executeFence(isCounter  ? Timestamp
                  : is32Bits ? Value32
                             : Value64,
@@ -207,7 +208,7 @@ void CommandProcessor::memWrite(Words body) {
 // Nothing runs beside a submission, so a wait that is not over at once never will be.
 void CommandProcessor::waitRegMem(Words body) {
     constexpr uint32_t kMemory = 1;
-    if (bits(body[0], 4, 5) != kMemory || skips_) return;
+    if (bits(body[0], 4, 2) != kMemory || skips_) return;
     uint32_t value = 0;
     const uint64_t address = pm4Address(body[1] & ~3U, body[2]);
     read(address, std::as_writable_bytes(std::span(&value, 1)));
@@ -216,7 +217,7 @@ void CommandProcessor::waitRegMem(Words body) {
 }
 
 void CommandProcessor::cpDma(Words body) {
-    const uint64_t source = bits(body[1], 29, 30) == DataOrNowhere ? body[0] : pm4Address(body[0], body[1]);
+    const uint64_t source = bits(body[1], 29, 2) == DataOrNowhere ? body[0] : pm4Address(body[0], body[1]);
     executeCpDma(body[1], source, pm4Address(body[2], body[3]), body[4]);
 }
 
@@ -230,19 +231,19 @@ void CommandProcessor::eventWrite(Words body) {
 }
 
 void CommandProcessor::eventWriteEop(Words body) {
-    const uint32_t data = bits(body[2], 29, 31);
+    const uint32_t data = bits(body[2], 29, 3);
     if (data != Discard) executeFence(data, pm4Address(body[1], body[2]), wide(body[3], body[4]));
 }
 
 void CommandProcessor::releaseMem(Words body) {
-    const uint32_t data = bits(body[1], 29, 31);
+    const uint32_t data = bits(body[1], 29, 3);
     if (data != Discard) executeFence(data, wide(body[2], body[3]), wide(body[4], body[5]));
 }
 
 void CommandProcessor::executeCpDma(uint32_t control, uint64_t source, uint64_t destination, uint32_t command) {
-    const uint32_t from = bits(control, 29, 30), to = bits(control, 20, 21);
-    const uint32_t size = bits(command, 0, chip_.generation >= Gfx9 ? 25 : 20);
-    const bool hasRegisters = bits(command, 26, 27);
+    const uint32_t from = bits(control, 29, 2), to = bits(control, 20, 2);
+    const uint32_t size = bits(command, 0, chip_.generation >= Gfx9 ? 26 : 21);
+    const bool hasRegisters = bits(command, 26, 2);
     if (to == DataOrNowhere || !size) return;
     if (from == Gds || to == Gds || hasRegisters) return cannotExecute("a copy", "with GDS or registers");
     if (from == DataOrNowhere) return fill(destination, uint32_t(source), size);
