@@ -135,12 +135,13 @@ void Window::mousePressEvent(QMouseEvent* event) {
 void Window::openCapture() {
     auto work = [this](Explorer& explorer) -> Delivery {
         const auto outline = std::make_shared<inspect::Outline>(loadOutline(explorer.session()));
-        return [this, outline, notes = loadNotes(explorer.session()), runs = listRuns(explorer.session())] {
+        return [this, outline, notes = loadNotes(explorer.session()), runs = listRuns(explorer.session()),
+                usual = usualRun(explorer.session())] {
             listedRuns_ = runs;
             context_.outline = outline;
             events_->setOutline(outline, notes);
             timeline_->setOutline(outline);
-            const std::string run = opening_.gpu.value_or(usualRun(runs));
+            const std::string run = opening_.gpu.value_or(usual);
             if (const auto event = opening_.event ? EventId{*opening_.event} : outline->usefulEvent())
                 go({*event, run});
             else if (!run.empty())

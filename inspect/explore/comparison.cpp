@@ -64,8 +64,8 @@ Comparison compareWithFile(const std::string& path, const EventReport& report, c
 Selection selectionOn(Explorer& other, const Selection& mine, const OtherSide& side) {
     Selection selection{side.event.value_or(mine.event),
                         side.run.empty() ? mine.run : other.session().radeonRun(side.run).name};
-    const std::vector<ListedRun> runs = listRuns(other.session());
-    if (!std::ranges::count(runs, selection.run, &ListedRun::name)) selection.run = usualRun(runs);
+    if (!std::ranges::count(listRuns(other.session()), selection.run, &ListedRun::name))
+        selection.run = usualRun(other.session());
     return selection;
 }
 

@@ -116,10 +116,7 @@ std::vector<ListedRun> listRuns(const Session& session) {
     return listed;
 }
 
-std::string usualRun(const std::vector<ListedRun>& runs) {
-    const auto rank = [](const ListedRun& run) { return std::pair(run.isComplete, run.id); };
-    return runs.empty() ? "" : std::ranges::max(runs, {}, rank).name;
-}
+std::string usualRun(const Session& session) { return listRuns(session).empty() ? "" : session.radeonRun({}).name; }
 
 EventNotes loadNotes(const Session& session) {
     EventNotes notes;

@@ -55,7 +55,7 @@ struct ListedRun {
 // The runs on a Radeon that can be chosen by name, oldest first.
 std::vector<ListedRun> listRuns(const Session& session);
 // The name of the newest, a complete one if there is any. Empty with none.
-std::string usualRun(const std::vector<ListedRun>& runs);
+std::string usualRun(const Session& session);
 
 // Bookmarked events, each with the user's note, which may be empty.
 using EventNotes = std::map<EventId, std::string>;
